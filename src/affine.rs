@@ -29,7 +29,8 @@ pub(crate) struct Affine<R> {
 impl<R: Real> Affine<R> {
     #[inline(always)]
     pub(crate) fn vector(&self, local: V3<R>) -> V3<R> {
-        self.axes[0] * local.x + self.axes[1] * local.y + self.axes[2] * local.z
+        let [x, y, z] = self.axes;
+        z.mul_add(local.z, y.mul_add(local.y, x * local.x))
     }
 
     #[inline(always)]

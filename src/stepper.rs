@@ -128,7 +128,7 @@ impl Stepper {
 
     fn solve(&mut self, advance: Advance, solved: &mut [Matrix]) {
         let (origin, first) = (self.start.frame, self.steps);
-        self.engine
-            .solve(Block { origin, first, advance, poses: &self.pose, audit: false }, solved);
+        let block = Block { origin, first, advance, poses: &self.pose, audit: false };
+        self.engine.solve(block, solved).expect("the world has checked the pose");
     }
 }

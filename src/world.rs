@@ -198,7 +198,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn portable_instructions_give_the_same_bits() {
+    fn portable_instructions_differ_only_by_rounding() {
         let mut skeleton = Skeleton::new();
         for joint in 0..6_usize {
             skeleton.add_joint(&format!("J{joint}"), joint.checked_sub(1)).unwrap();
@@ -224,7 +224,9 @@ mod tests {
                 world.bake(&input, &mut solved, |_| true).unwrap();
                 solved
             });
-            assert!(best == portable && best != input, "{solver}");
+            let pairs = best.as_flattened().iter().zip(portable.as_flattened());
+            let worst = pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+            assert!(worst < 1e-9 && best != input, "{solver} differs by {worst}");
         }
     }
 }

@@ -20,11 +20,12 @@ use crate::pipeline::{Advance, Block, Context, Engine};
 use crate::rig::Layout;
 use crate::{Error, ErrorKind, Matrix, Result, Scene, poses};
 
-/// A block of input and its result must stay in cache, yet be long enough that each unit's own
-/// state is used several times once it is loaded.
-const BLOCK_MATRICES: usize = 8 * 1024;
+/// A block holds about this many matrices, so that a stream's stays in cache.
+const BLOCK_MATRICES: usize = 16 * 1024;
 /// Threads start once a block, so theirs is longer.
 const THREADED_BLOCK_MATRICES: usize = 32 * 1024;
+/// Each unit must fetch its own state once a block, so a large rig takes this many frames even so.
+const MIN_BLOCK_FRAMES: usize = 16;
 /// A small rig still reports progress, and can be cancelled, this often.
 const MAX_BLOCK_FRAMES: usize = 256;
 
@@ -122,7 +123,8 @@ impl Bake {
     /// Cuts a run of frames into blocks.
     fn blocks(&self, frames: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
         let fitting = |matrices: usize| {
-            (matrices / self.engine.context.pose_size().max(1)).clamp(1, MAX_BLOCK_FRAMES)
+            (matrices / self.engine.context.pose_size().max(1))
+                .clamp(MIN_BLOCK_FRAMES, MAX_BLOCK_FRAMES)
         };
         let threaded = fitting(THREADED_BLOCK_MATRICES);
         let is_threaded = self.engine.useful_threads(self.threads, threaded.min(frames.len())) > 1;
@@ -140,7 +142,6 @@ impl Bake {
     fn advance(&mut self, first: usize, poses: &[Matrix], solved: &mut [Matrix]) -> Result<()> {
         let began = Instant::now();
         let Context { rig, clock, .. } = &*self.engine.context;
-        poses::check(&rig.layout, clock.frame(first), poses)?;
         let (size, lead_in) = (rig.layout.nodes.len(), clock.timeline.lead_in);
         let unkeyed = (lead_in.saturating_sub(first) * size).min(poses.len());
         let (lead, keyed) = solved.split_at_mut(unkeyed);

@@ -23,6 +23,16 @@ impl<R: Real> Bounds<R> {
     }
 
     #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn moved(self, shift: V3<R>) -> Self {
+        Self { min: self.min + shift, max: self.max + shift }
+    }
+
+    #[inline(always)]
     pub(crate) fn diagonal(&self) -> R {
         (self.max - self.min).length()
     }

@@ -26,7 +26,7 @@ impl<R: Real> Frame<R> {
     pub(crate) fn along(axis: V3<R>, side: V3<R>) -> Self {
         let upright = side.reject(axis);
         let squared = upright.length_squared();
-        let mut unit = upright * squared.sqrt().recip();
+        let mut unit = upright * squared.inverse_sqrt();
         // What is left of a side that lies along the axis is rounding error.
         let is_lost = squared.less(side.length_squared() * 1e-12 + TINY);
         if is_lost.any() {
@@ -35,16 +35,21 @@ impl<R: Real> Frame<R> {
         Self { axis, side: unit }
     }
 
-    /// The third axis.
+    /// The third axis: `axis` × `side`, which are never parallel, so it can be fused.
     #[inline(always)]
     pub(crate) fn normal(self) -> V3<R> {
-        self.axis.cross(self.side)
+        let (a, s) = (self.axis, self.side);
+        V3::new(
+            a.y.mul_add(s.z, -(a.z * s.y)),
+            a.z.mul_add(s.x, -(a.x * s.z)),
+            a.x.mul_add(s.y, -(a.y * s.x)),
+        )
     }
 
     /// Takes a vector out of this frame.
     #[inline(always)]
     pub(crate) fn to_world(self, local: V3<R>) -> V3<R> {
-        self.axis * local.x + self.side * local.y + self.normal() * local.z
+        self.normal().mul_add(local.z, self.side.mul_add(local.y, self.axis * local.x))
     }
 
     /// Takes a vector into this frame.

@@ -1,21 +1,33 @@
 //! Numbers that are one `f64` or several side by side, so that each formula is written once.
 //!
-//! Solvers put one chain in each lane. Lanes never mix, and no operation is fused or
-//! approximated, so a chain gets the same bits in any lane and with any instruction set.
+//! Solvers put one chain in each lane. Lanes never mix, so a chain gets the same bits in any lane.
 //!
 //! Vector instructions are enabled per function. Code over [`Lanes`] must therefore be
-//! `#[inline(always)]` all the way up to a call of [`Lanes::vectorize`].
+//! `#[inline(always)]` all the way up to a [`wide!`].
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod frame;
+mod simd;
 mod vector;
-mod wide;
 
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
 pub(crate) use frame::Frame;
+pub(crate) use simd::{InstructionSet, WithLanes};
 pub(crate) use vector::{V3, Vec3};
-pub(crate) use wide::{InstructionSet, WithLanes};
+
+/// Runs an expression with vector instructions enabled: those of `owner.zero`'s type.
+macro_rules! wide {
+    ($owner:expr, $work:expr) => {
+        $owner.zero.vectorize(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use wide;
 
 /// How many chains are solved side by side.
 pub(crate) const WIDTH: usize = 4;
@@ -45,6 +57,8 @@ pub(crate) trait Real:
 
     /// A constant of the same type. `self` only proves that the CPU has the instructions.
     fn splat(self, value: f64) -> Self;
+    /// self·factor + addend. Lanes round once if their instructions can, and `f64` always twice.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     /// Unspecified for NaN, like the instruction.
@@ -91,9 +105,15 @@ pub(crate) trait Real:
         self.splat(1.0) / self
     }
 
+    /// 1/√self. In this form the division need not wait for the root.
+    #[inline(always)]
+    fn inverse_sqrt(self) -> Self {
+        self.sqrt() * self.recip()
+    }
+
     #[inline(always)]
     fn lerp(self, to: Self, share: Self) -> Self {
-        self + (to - self) * share
+        (to - self).mul_add(share, self)
     }
 }
 
@@ -130,6 +150,8 @@ pub(crate) trait Lanes: Real {
     fn set_lane(&mut self, lane: usize, value: f64);
     /// Swaps rows for columns: one value per chain in, one chain per value out.
     fn transpose(rows: [Self; WIDTH]) -> [Self; WIDTH];
+    /// Asks the CPU to start loading the cache line at `address`, which need not be valid.
+    fn prefetch<T>(self, address: *const T);
     /// Runs an `#[inline(always)]` closure with this type's instructions enabled.
     fn vectorize<T>(self, work: impl FnOnce() -> T) -> T;
 
@@ -146,6 +168,11 @@ impl Real for f64 {
     #[inline(always)]
     fn splat(self, value: f64) -> Self {
         value
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
     }
 
     #[inline(always)]

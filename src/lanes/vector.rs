@@ -44,9 +44,20 @@ impl<R: Real> V3<R> {
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> R {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
     }
 
+    /// self·factor + addend.
+    #[inline(always)]
+    pub(crate) fn mul_add(self, factor: R, addend: Self) -> Self {
+        Self::new(
+            self.x.mul_add(factor, addend.x),
+            self.y.mul_add(factor, addend.y),
+            self.z.mul_add(factor, addend.z),
+        )
+    }
+
+    /// Not fused, so that a vector times itself is exactly 0.
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
         Self::new(
@@ -74,7 +85,7 @@ impl<R: Real> V3<R> {
 
     #[inline(always)]
     pub(crate) fn lerp(self, to: Self, share: R) -> Self {
-        self + (to - self) * share
+        (to - self).mul_add(share, self)
     }
 
     #[inline(always)]
@@ -100,13 +111,13 @@ impl<R: Real> V3<R> {
     #[inline(always)]
     pub(crate) fn unit_or(self, fallback: Self) -> Self {
         let squared = self.length_squared();
-        Self::select(squared.above(TINY), self * squared.sqrt().recip(), fallback)
+        Self::select(squared.above(TINY), self * squared.inverse_sqrt(), fallback)
     }
 
     /// The part of this vector that is perpendicular to the unit vector `axis`.
     #[inline(always)]
     pub(crate) fn reject(self, axis: Self) -> Self {
-        self - axis * self.dot(axis)
+        axis.mul_add(-self.dot(axis), self)
     }
 
     /// Some unit vector perpendicular to this unit vector (Duff et al. 2017, "Building an
@@ -130,7 +141,7 @@ impl<R: Real> V3<R> {
     /// A half turn has no shortest arc. It is taken about this vector, which stays as it is.
     #[inline(always)]
     pub(crate) fn carried(self, from: Self, to: Self) -> Self {
-        self - (from + to) * (self.dot(to) / (from.dot(to) + 1.0).at_least(1e-12))
+        (from + to).mul_add(-(self.dot(to) / (from.dot(to) + 1.0).at_least(1e-12)), self)
     }
 }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::scatter::Output;
 use crate::ConflictKind;
 use crate::collide::{Bounds, Segment, Solid, allowance};
-use crate::lanes::{Lanes, Mask};
+use crate::lanes::{Lanes, Mask, wide};
 use crate::rig::Rig;
 use crate::setup::plan::Dial;
-use crate::solver::{Pack, Place, RungEnd, Surroundings};
+use crate::solver::{Bone, Pack, Place, RungEnd, Surroundings};
 
 /// Deeper than this share of a collider's radius is a conflict. The solvers aim well below it.
 const CONFLICT_DEPTH: f64 = 0.005;
@@ -62,17 +62,16 @@ impl Audit {
     ) {
         self.frame = frame;
         for (pack, output) in packs.iter().zip(outputs) {
-            if !colliders.is_empty() {
-                pack.zero.vectorize(
-                    #[inline(always)]
-                    || self.check_bones(rig, pack, output, around, colliders),
-                );
+            let bones = output.bones(pack);
+            // Blending moves the bones away from where the solver found them clear.
+            if !colliders.is_empty() && (pack.features.blend || (!pack.clear).any()) {
+                wide!(pack, self.check_bones(rig, pack, bones, around, colliders));
             }
             if pack.features.limit {
                 self.check_limits(pack);
             }
             if pack.features.pin {
-                self.check_pins(rig, pack, output);
+                self.check_pins(rig, pack, bones);
             }
         }
         self.check_rungs(packs, outputs, around, colliders);
@@ -83,13 +82,13 @@ impl Audit {
         &mut self,
         rig: &Rig,
         pack: &Pack<L>,
-        output: &Output<L>,
+        bones: &[Bone<L>],
         around: &Surroundings,
         colliders: &[usize],
     ) {
-        let bones = || output.bones.iter().zip(&pack.now);
-        let (mut bounds, mut thickest) = (Bounds::of(output.bones[0].origin), pack.zero);
-        for (bone, keyed) in bones() {
+        let rows = || bones.iter().zip(&pack.now);
+        let (mut bounds, mut thickest) = (Bounds::of(bones[0].origin), pack.zero);
+        for (bone, keyed) in rows() {
             bounds.include(bone.origin);
             bounds.include(bone.segment(keyed.length).end);
             thickest = thickest.max(keyed.radius);
@@ -99,14 +98,14 @@ impl Audit {
             if !(hits & bounds.gap(solid).less(thickest)).any() {
                 continue;
             }
-            for (row, (bone, keyed)) in bones().enumerate() {
+            for (row, (bone, keyed)) in rows().enumerate() {
                 let nearest = solid.nearest_to_segment(bone.segment(keyed.length));
                 let is_inside = nearest.gap.less(keyed.radius) & keyed.length.above(0.0) & hits;
                 if !is_inside.any() {
                     continue;
                 }
                 let shares = nearest.penetration(keyed.radius, keyed.length, solid);
-                let root_depth = pack.now[0].radius - solid.gap_to_point(output.bones[0].origin);
+                let root_depth = pack.now[0].radius - solid.gap_to_point(bones[0].origin);
                 for lane in is_inside.lanes() {
                     let chain = pack.members[lane].chain;
                     let allowed =
@@ -136,7 +135,10 @@ impl Audit {
         let tip = |Place { pack, lane, row }| {
             let keyed = &packs[pack].now[row];
             (
-                outputs[pack].bones[row].lane(lane).segment(keyed.length.lane(lane)).end,
+                outputs[pack].bones(&packs[pack])[row]
+                    .lane(lane)
+                    .segment(keyed.length.lane(lane))
+                    .end,
                 keyed.radius.lane(lane),
             )
         };
@@ -184,10 +186,10 @@ impl Audit {
         }
     }
 
-    fn check_pins<L: Lanes>(&mut self, rig: &Rig, pack: &Pack<L>, output: &Output<L>) {
+    fn check_pins<L: Lanes>(&mut self, rig: &Rig, pack: &Pack<L>, bones: &[Bone<L>]) {
         for (lane, member) in pack.members.iter().enumerate() {
             let Some(row) = member.pinned else { continue };
-            let tip = output.bones[row].lane(lane).segment(pack.now[row].length.lane(lane)).end;
+            let tip = bones[row].lane(lane).segment(pack.now[row].length.lane(lane)).end;
             let miss = (tip - pack.pin.end.lane(lane)).length() / rig.chains[member.chain].length;
             if miss > CONFLICT_PIN && miss.is_finite() {
                 self.note(

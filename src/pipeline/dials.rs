@@ -33,11 +33,16 @@ pub(super) fn set<L: Lanes>(
         let member = *pack.member(lane);
         let (chain, plan) =
             (&context.rig.chains[member.chain], &context.rig.layout.plan.chains[member.chain]);
-        for (row, dials) in pack.dials.iter_mut().enumerate() {
+        let at = |row: usize| {
             let value = chain.dial(plan, dial, row.min(member.bones - 1), time);
+            (value, (dial == Dial::Limit).then(|| value.to_radians().cos()))
+        };
+        let (first, is_ramp) = (at(0), matches!(plan.dial(dial), Curve::Ramp(_)));
+        for (row, dials) in pack.dials.iter_mut().enumerate() {
+            let (value, limit_cos) = if is_ramp { at(row) } else { first };
             dials[dial].set_lane(lane, value);
-            if dial == Dial::Limit {
-                dials.limit_cos.set_lane(lane, value.to_radians().cos());
+            if let Some(cos) = limit_cos {
+                dials.limit_cos.set_lane(lane, cos);
             }
         }
     }

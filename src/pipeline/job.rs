@@ -1,9 +1,12 @@
 //! The units that depend on each other, solved in order.
 
+use super::lookahead::Lookahead;
 use super::unit::{AnyUnit, Moment, NewUnit};
 use super::{Advance, Block, Context};
 use crate::Matrix;
+use crate::clock::Clock;
 use crate::lanes::InstructionSet;
+use crate::poses::{self, Unsound};
 use crate::rig::UnitRig;
 use crate::setup::plan::SolverKind;
 
@@ -15,6 +18,8 @@ const COLLIDING_COST: usize = 100;
 pub(super) struct Job {
     pub units: Vec<Box<dyn AnyUnit>>,
     pub chains: Vec<usize>,
+    /// The slots that its chains move.
+    pub slots: Vec<usize>,
     /// A guess at the nanoseconds that a frame takes.
     pub cost: usize,
     pub is_active: bool,
@@ -29,6 +34,8 @@ impl Job {
     ) -> Self {
         let rig = &context.rig;
         let chains: Vec<usize> = units.iter().flat_map(UnitRig::chains).collect();
+        let mut slots: Vec<usize> = chains.iter().flat_map(|&c| rig.chains[c].slots()).collect();
+        slots.sort_unstable();
         let cost = |&chain: &usize| {
             let solving = match rig.layout.plan.chains[chain].solver {
                 SolverKind::Spring => SPRING_COST,
@@ -44,34 +51,53 @@ impl Job {
                 .collect(),
             cost: chains.iter().map(cost).sum(),
             chains,
+            slots,
             is_active: true,
         }
     }
 
     /// Writes the job's own slots of `solved`, whose untouched slots must be filled in already.
-    pub(super) fn solve(&mut self, context: &Context, block: Block, solved: &mut [Matrix]) {
-        let (clock, size) = (&context.clock, context.pose_size());
-        let poses = block.poses.chunks_exact(size).zip(solved.chunks_exact_mut(size));
-        for (index, (input, solved)) in (block.first..).zip(poses) {
+    ///
+    /// It checks its own slots of each pose as it comes to it. By then they are in cache.
+    pub(super) fn solve(
+        &mut self,
+        context: &Context,
+        block: Block,
+        solved: &mut [Matrix],
+    ) -> Result<(), Unsound> {
+        let size = context.pose_size();
+        let mut poses = block.poses.chunks_exact(size).peekable();
+        for (index, solved) in (block.first..).zip(solved.chunks_exact_mut(size)) {
+            let input = poses.next().expect("there is an input for each output");
+            poses::check_slots(input, &self.slots)?;
             let frame = block.origin + index as f64;
-            let mut advance = if index == block.first { block.advance } else { Advance::Step };
-            if advance == Advance::Step && clock.is_reset(frame) {
-                advance = Advance::Reset;
-            }
-            // The pre-roll holds the pose while the clock runs up to the frame.
-            let early = if advance == Advance::Reset { clock.preroll } else { 0 };
-            let (weight, phase) = (clock.weight(frame), clock.phase(frame));
-            for early in (0..=early).rev() {
-                let moment =
-                    Moment { advance, time: (frame - early as f64) / clock.fps, weight, phase };
+            let advance = if index == block.first { block.advance } else { Advance::Step };
+            let ahead = Lookahead::new(solved, poses.peek().unwrap_or(&input));
+            for moment in moments(&context.clock, frame, advance) {
                 for unit in &mut self.units {
-                    unit.advance(context, moment, input, solved);
+                    unit.advance(context, moment, input, solved, ahead);
                 }
-                advance = Advance::Step;
             }
             if block.audit {
                 self.units.iter_mut().for_each(|unit| unit.audit(context, frame.round() as i64));
             }
         }
+        Ok(())
     }
+}
+
+/// What it takes to come to `frame`: one moment, or after a reset those of the pre-roll too,
+/// which holds the pose while the clock runs up to the frame.
+fn moments(clock: &Clock, frame: f64, mut advance: Advance) -> impl Iterator<Item = Moment> {
+    if advance == Advance::Step && clock.is_reset(frame) {
+        advance = Advance::Reset;
+    }
+    let preroll = if advance == Advance::Reset { clock.preroll } else { 0 };
+    let (weight, phase) = (clock.weight(frame), clock.phase(frame));
+    (0..=preroll).rev().map(move |early| Moment {
+        advance: if early == preroll { advance } else { Advance::Step },
+        time: (frame - early as f64) / clock.fps,
+        weight,
+        phase,
+    })
 }

@@ -8,6 +8,8 @@ mod audit;
 mod dials;
 mod gather;
 mod job;
+mod joint;
+mod lookahead;
 mod scatter;
 mod stage;
 mod state;
@@ -22,6 +24,7 @@ pub(crate) use state::State;
 
 use crate::clock::Clock;
 use crate::lanes::{InstructionSet, Vec3};
+use crate::poses::{self, Unsound};
 use crate::rig::{Layout, Rig};
 use crate::{Matrix, Result, Scene, UpAxis};
 
@@ -49,6 +52,8 @@ pub(crate) struct Context {
     gravity: Vec3,
     /// The slots that no chain moves.
     untouched: Vec<usize>,
+    /// The slots that any job may read: the untouched ones, and those that carry a force.
+    shared: Vec<usize>,
 }
 
 impl Context {
@@ -66,19 +71,38 @@ impl Context {
             UpAxis::Y => Vec3::Y,
             UpAxis::Z => Vec3::X.cross(Vec3::Y),
         };
-        let untouched = (0..pose.len()).filter(|&slot| rig.owner(slot).is_none()).collect();
         let gravity = up * (-STANDARD_GRAVITY / unit);
-        Ok(Arc::new(Self { rig, clock: clock.clone(), unit, gravity, untouched }))
+        let untouched: Vec<_> = (0..pose.len()).filter(|&slot| rig.owner(slot).is_none()).collect();
+        let forces = layout.plan.force_nodes().map(|node| layout.slot(node));
+        let shared = untouched.iter().copied().chain(forces).collect();
+        Ok(Arc::new(Self { rig, clock: clock.clone(), unit, gravity, untouched, shared }))
     }
 
-    /// Copies the nodes that no chain moves, for any number of poses.
-    fn pass_through(&self, input: &[Matrix], solved: &mut [Matrix]) {
+    /// Checks the shared nodes and copies the untouched ones, for any number of poses.
+    fn pass_through(&self, input: &[Matrix], solved: &mut [Matrix]) -> Result<(), Unsound> {
         let size = self.pose_size().max(1);
         for (input, solved) in input.chunks_exact(size).zip(solved.chunks_exact_mut(size)) {
+            poses::check_slots(input, &self.shared)?;
             for &slot in &self.untouched {
                 solved[slot] = input[slot];
             }
         }
+        Ok(())
+    }
+
+    /// Solves some jobs over a block, on the calling thread.
+    fn solve<'a>(
+        &self,
+        mut jobs: impl Iterator<Item = &'a mut Job>,
+        block: Block,
+        solved: &mut [Matrix],
+    ) -> Result<()> {
+        self.pass_through(block.poses, solved)
+            .and_then(|()| jobs.try_for_each(|job| job.solve(self, block, solved)))
+            // The error names the block's first bad value, whichever one was met.
+            .map_err(|_| {
+                poses::fault(&self.rig.layout, block.origin + block.first as f64, block.poses)
+            })
     }
 
     pub(crate) fn pose_size(&self) -> usize {
@@ -120,12 +144,10 @@ impl Engine {
         Self { context, jobs, spare_poses: Vec::new() }
     }
 
-    /// Solves a block on the calling thread.
-    pub(crate) fn solve(&mut self, block: Block, solved: &mut [Matrix]) {
-        self.context.pass_through(block.poses, solved);
-        for job in self.jobs.iter_mut().filter(|job| job.is_active) {
-            job.solve(&self.context, block, solved);
-        }
+    /// Solves a block on the calling thread. No solver sees a value that is unsound, but after
+    /// that error the chains stand on different frames.
+    pub(crate) fn solve(&mut self, block: Block, solved: &mut [Matrix]) -> Result<()> {
+        self.context.solve(self.jobs.iter_mut().filter(|job| job.is_active), block, solved)
     }
 
     /// Spreads any gap between the chains' own keys in two poses over the frames of the loop.

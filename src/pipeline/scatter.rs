@@ -2,16 +2,18 @@
 
 use super::Context;
 use super::gather::Joints;
+use super::lookahead::Lookahead;
 use crate::Matrix;
 use crate::affine::{Affine, position};
-use crate::lanes::{Frame, Lanes, Mask};
+use crate::lanes::{Frame, Lanes, Mask, WIDTH, wide};
 use crate::rig::Seat;
 use crate::setup::plan::Dial;
-use crate::solver::{Bone, Pack, Solved};
+use crate::solver::{Bone, Pack};
 
 /// A pack's final bones, and the other nodes that they carry.
 pub(super) struct Output<L> {
-    pub bones: Vec<Bone<L>>,
+    /// Empty unless the pack blends its result with its keys.
+    blended: Vec<Bone<L>>,
     riders: Vec<Rider>,
 }
 
@@ -29,11 +31,16 @@ impl<L: Lanes> Output<L> {
             let seated = |&slot: &usize| Some(Rider { slot, lane, seat: context.rig.seats[slot]? });
             riders.extend(context.rig.chains[member.chain].riders.iter().filter_map(seated));
         }
-        Self { bones: vec![Bone::empty(pack.zero); pack.rows()], riders }
+        let rows = if pack.features.blend { pack.rows() } else { 0 };
+        Self { blended: vec![Bone::empty(pack.zero); rows], riders }
+    }
+
+    #[inline(always)]
+    pub(super) fn bones<'a>(&'a self, pack: &'a Pack<L>) -> &'a [Bone<L>] {
+        if pack.features.blend { &self.blended } else { &pack.solved }
     }
 
     /// `weight` is the share of the solved pose that the fade leaves.
-    #[inline(always)]
     pub(super) fn scatter(
         &mut self,
         pack: &Pack<L>,
@@ -41,67 +48,73 @@ impl<L: Lanes> Output<L> {
         weight: f64,
         input: &[Matrix],
         solved: &mut [Matrix],
+        ahead: Lookahead,
     ) {
-        for (index, row) in joints.rows.iter().enumerate() {
-            let parent = pack.parents[index].map(|parent| &self.bones[parent]);
-            let offset = pack.now[index].offset;
-            let Solved { frame, stretch } = if pack.features.blend {
-                self.blended(pack, joints, index, weight)
-            } else {
-                pack.solved[index]
-            };
-            let origin = match parent {
-                Some(parent) => parent.point(offset),
-                None => offset,
-            };
-            self.bones[index] = Bone { origin, frame, stretch };
+        if pack.features.blend {
+            wide!(pack, self.blend(pack, joints, weight));
+        }
+        let bones = self.bones(pack);
+        wide!(pack, write(bones, &pack.live, joints, solved, ahead));
+        for rider in &self.riders {
+            solved[rider.slot] = rider.carry(bones, joints, input);
+        }
+    }
 
-            let [x, y, z] = row.axes;
-            let axes = [frame.to_world(x), frame.to_world(y), frame.to_world(z)];
-            let live = pack.live[index].bits();
-            for (lane, columns) in (Affine { axes, origin }).scatter().into_iter().enumerate() {
-                if live >> lane & 1 != 0 {
-                    let matrix = solved[row.slots[lane]].as_chunks_mut().0;
-                    for (to, column) in matrix.iter_mut().zip(columns) {
-                        *to = column.to_array();
-                    }
-                }
+    /// Blends each bone with its keys in its parent's frame, so that a ramp acts on each joint
+    /// alone.
+    #[inline(always)]
+    fn blend(&mut self, pack: &Pack<L>, joints: &Joints<L>, weight: f64) {
+        for (row, &parent) in pack.parents.iter().enumerate() {
+            let (solved, share) = (&pack.solved[row], pack.dials[row][Dial::Blend] * weight);
+            let keyed = joints.keyed_parent(parent).frame.relative(joints.keyed[row].frame);
+            let turned = pack.parent(row).unwrap_or(&joints.anchor).frame.relative(solved.frame);
+            let parent = parent.map(|parent| &self.blended[parent]);
+            self.blended[row] = Bone {
+                origin: pack.now[row].under(parent).origin,
+                frame: parent.unwrap_or(&joints.anchor).frame.then(keyed.blend(turned, share)),
+                stretch: share.splat(1.0).lerp(solved.stretch, share),
+            };
+        }
+    }
+}
+
+/// Writes the matrices of the `live` lanes of each row.
+#[inline(always)]
+fn write<L: Lanes>(
+    bones: &[Bone<L>],
+    live: &[L::Mask],
+    joints: &Joints<L>,
+    pose: &mut [Matrix],
+    ahead: Lookahead,
+) {
+    let rows = joints.rows.iter().zip(&joints.axes).zip(bones).zip(live);
+    for (((joint, &[x, y, z]), &Bone { origin, frame, .. }), live) in rows {
+        ahead.ask(origin.x, &joint.slots, 3);
+        let axes = [frame.to_world(x), frame.to_world(y), frame.to_world(z)];
+        let (matrices, live) = (Affine { axes, origin }.scatter(), live.bits());
+        for lane in 0..WIDTH {
+            if live >> lane & 1 != 0 {
+                let [x, y, z, origin] = matrices[lane];
+                let columns = [x.to_array(), y.to_array(), z.to_array(), origin.to_array()];
+                pose[joint.slots[lane]].copy_from_slice(columns.as_flattened());
             }
         }
-        for rider in &self.riders {
-            solved[rider.slot] = self.carry(rider, joints, input);
-        }
     }
+}
 
-    /// Blends a bone with its keys in its parent's frame, so that a ramp acts on each joint alone.
-    #[inline(always)]
-    fn blended(&self, pack: &Pack<L>, joints: &Joints<L>, row: usize, weight: f64) -> Solved<L> {
-        let (solved_parent, final_parent) = match pack.parents[row] {
-            Some(parent) => (pack.solved[parent].frame, self.bones[parent].frame),
-            None => (joints.anchor.frame, joints.anchor.frame),
-        };
-        let (solved, share) = (pack.solved[row], pack.dials[row][Dial::Blend] * weight);
-        let local = joints.rows[row].local.blend(solved_parent.relative(solved.frame), share);
-        Solved {
-            frame: final_parent.then(local),
-            stretch: share.splat(1.0).lerp(solved.stretch, share),
-        }
-    }
-
-    fn carry(&self, rider: &Rider, joints: &Joints<L>, input: &[Matrix]) -> Matrix {
-        let (keyed, solved) = match rider.seat.row {
-            Some(row) => (&joints.rows[row].keyed, &self.bones[row]),
-            None => (&joints.keyed_anchor, &joints.anchor),
-        };
-        let lane = rider.lane;
+impl Rider {
+    fn carry<L: Lanes>(&self, bones: &[Bone<L>], joints: &Joints<L>, input: &[Matrix]) -> Matrix {
+        let keyed = joints.keyed_parent(self.seat.row);
+        let solved = self.seat.row.map_or(&joints.anchor, |row| &bones[row]);
+        let lane = self.lane;
         let (from, to): (Frame<f64>, _) = (keyed.frame.lane(lane), solved.frame.lane(lane));
         let seen = |slot: usize| from.to_local(position(&input[slot]) - keyed.origin.lane(lane));
-        let mut local = seen(rider.slot);
-        if let Some(joint) = rider.seat.flexes_with {
+        let mut local = seen(self.slot);
+        if let Some(joint) = self.seat.flexes_with {
             local.x += seen(joint).x * (solved.stretch.lane(lane) - 1.0);
         }
         Affine {
-            axes: Affine::new(&input[rider.slot]).axes.map(|axis| to.to_world(from.to_local(axis))),
+            axes: Affine::new(&input[self.slot]).axes.map(|axis| to.to_world(from.to_local(axis))),
             origin: solved.origin.lane(lane) + to.to_world(local),
         }
         .to_matrix()

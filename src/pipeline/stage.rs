@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::unit::Moment;
+use super::unit::{Moment, Poses};
 use super::{Advance, Context};
 use crate::Matrix;
-use crate::affine::{Affine, matrix_at, position};
+use crate::affine::{Affine, matrix_at};
 use crate::collide::Collider;
 use crate::lanes::{Lanes, V3, Vec3, WIDTH};
 use crate::rig::{Source, UnitRig};
@@ -27,20 +27,6 @@ struct RungSource {
     /// −1 if the unit sees the rung from its second end.
     sign: f64,
     fixed: Option<Source>,
-}
-
-/// The input pose, and the solved one as far as it has got.
-#[derive(Clone, Copy)]
-pub(super) struct Poses<'a> {
-    pub input: &'a [Matrix],
-    pub solved: &'a [Matrix],
-}
-
-impl Poses<'_> {
-    fn position(self, source: Option<Source>) -> Vec3 {
-        let pose = if source.is_some_and(|s| s.is_solved) { self.solved } else { self.input };
-        position(matrix_at(pose, source.map(|source| source.slot)))
-    }
 }
 
 impl<L: Lanes> Stage<L> {
@@ -154,6 +140,9 @@ impl<L: Lanes> Stage<L> {
         }
 
         for (pack, references) in packs.iter_mut().zip(&mut self.references) {
+            if !(pack.features.root_motion || pack.features.pin) {
+                continue;
+            }
             for lane in 0..WIDTH {
                 let inputs = &rig.schedule.inputs[pack.member(lane).chain];
                 let [from, to] = path([references.lane(lane); 2], poses.position(inputs.reference));

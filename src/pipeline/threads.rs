@@ -1,7 +1,9 @@
 //! Shares a block's jobs among threads, which end with the block.
 
 use std::cmp::Reverse;
-use std::thread;
+use std::io;
+use std::panic::resume_unwind;
+use std::thread::{self, ScopedJoinHandle};
 
 use parking_lot::Mutex;
 
@@ -48,8 +50,7 @@ impl Engine {
         let size = self.context.pose_size().max(1);
         let threads = self.useful_threads(threads, block.poses.len() / size);
         if threads == 1 {
-            self.solve(block, solved);
-            return Ok(());
+            return self.solve(block, solved);
         }
         self.spare_poses.resize_with(self.spare_poses.len().max(threads - 1), Vec::new);
         for poses in self.spare_poses[..threads - 1].iter_mut().filter(|p| p.len() < solved.len()) {
@@ -62,32 +63,27 @@ impl Engine {
         let shares = share_out(&mut self.jobs, std::iter::once(solved).chain(spares));
         let work = |share: &Mutex<Share>| {
             let Share { jobs, solved } = &mut *share.lock();
-            context.pass_through(block.poses, solved);
-            jobs.iter_mut().for_each(|job| job.solve(context, block, solved));
+            context.solve(jobs.iter_mut().map(|job| &mut **job), block, solved)
         };
         thread::scope(|scope| {
             let start = |share| thread::Builder::new().spawn_scoped(scope, move || work(share));
             let workers: Vec<_> = shares[1..].iter().map(|share| (share, start(share))).collect();
-            work(&shares[0]);
-            for (share, worker) in workers {
-                match worker {
-                    // Joining by hand waits until the thread is gone, so the library can unload.
-                    Ok(worker) => worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p)),
-                    Err(_) => work(share),
-                }
-            }
-        });
+            let finish = |(share, worker): (_, io::Result<ScopedJoinHandle<_>>)| match worker {
+                // Joining by hand waits until the thread is gone, so the library can unload.
+                Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                Err(_) => work(share),
+            };
+            let own = work(&shares[0]);
+            workers.into_iter().map(finish).fold(own, Result::and)
+        })?;
 
         let mut shares = shares.into_iter().map(Mutex::into_inner);
         let own = shares.next().expect("the caller has a share").solved;
-        let mut is_theirs = vec![false; context.rig.chains.len()];
         for share in shares {
-            is_theirs.fill(false);
-            share.jobs.iter().flat_map(|job| &job.chains).for_each(|&c| is_theirs[c] = true);
-            let owned = |&slot: &usize| context.rig.owner(slot).is_some_and(|c| is_theirs[c]);
-            let slots: Vec<usize> = (0..size).filter(owned).collect();
             for (own, theirs) in own.chunks_exact_mut(size).zip(share.solved.chunks_exact(size)) {
-                slots.iter().for_each(|&slot| own[slot] = theirs[slot]);
+                for &slot in share.jobs.iter().flat_map(|job| &job.slots) {
+                    own[slot] = theirs[slot];
+                }
             }
         }
         Ok(())

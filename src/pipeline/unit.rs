@@ -2,12 +2,14 @@
 
 use super::audit::{Audit, Findings};
 use super::gather::Joints;
+use super::lookahead::Lookahead;
 use super::scatter::Output;
-use super::stage::{Poses, Stage};
+use super::stage::Stage;
 use super::{Advance, Context, dials};
 use crate::Matrix;
-use crate::lanes::{Lanes, WithLanes};
-use crate::rig::UnitRig;
+use crate::affine::{matrix_at, position};
+use crate::lanes::{Lanes, Vec3, WithLanes};
+use crate::rig::{Source, UnitRig};
 use crate::setup::plan::{Dial, SolverKind};
 use crate::solver::{Member, Pack, Physics, Solver, Spring, Surroundings, Visitor};
 
@@ -23,6 +25,27 @@ pub(super) struct Moment {
     pub phase: f64,
 }
 
+/// The poses that a unit sees on one frame.
+#[derive(Clone, Copy)]
+pub(super) struct Poses<'a> {
+    pub input: &'a [Matrix],
+    /// As far as it has got.
+    pub solved: &'a [Matrix],
+    pub ahead: Lookahead,
+}
+
+impl<'a> Poses<'a> {
+    /// A pose that nothing has moved yet.
+    pub(super) fn of(pose: &'a [Matrix]) -> Self {
+        Self { input: pose, solved: pose, ahead: Lookahead::new(pose, pose) }
+    }
+
+    pub(super) fn position(self, source: Option<Source>) -> Vec3 {
+        let pose = if source.is_some_and(|s| s.is_solved) { self.solved } else { self.input };
+        position(matrix_at(pose, source.map(|source| source.slot)))
+    }
+}
+
 /// A [`Unit`] of any lane type.
 pub(super) trait AnyUnit: Send {
     /// Writes the unit's own slots of `solved`, and reads those of the units before it.
@@ -32,6 +55,7 @@ pub(super) trait AnyUnit: Send {
         moment: Moment,
         input: &[Matrix],
         solved: &mut [Matrix],
+        ahead: Lookahead,
     );
     fn audit(&mut self, context: &Context, frame: i64);
     fn take_findings(&mut self) -> Vec<(usize, Findings)>;
@@ -82,10 +106,10 @@ impl WithLanes for NewUnit<'_> {
             packs.iter_mut().map(|pack| dials::set_all(pack, context, time)).collect();
         let mut joints: Vec<_> = packs.iter_mut().map(|p| Joints::new(p, context, pose)).collect();
         for (pack, joints) in packs.iter_mut().zip(&mut joints) {
-            joints.gather(pack, moment, pose, pose);
+            joints.gather(pack, moment, Poses::of(pose));
         }
         let (mut stage, mut around) = Stage::new(context, unit, &mut packs, pose);
-        stage.read(context, moment, Poses { input: pose, solved: pose }, &mut packs, &mut around);
+        stage.read(context, moment, Poses::of(pose), &mut packs, &mut around);
 
         let solver: Box<dyn Solver<L>> = match unit.solver {
             SolverKind::Spring => Box::new(Spring::new(&packs, &around)),
@@ -104,34 +128,23 @@ impl<L: Lanes> AnyUnit for Unit<L> {
         moment: Moment,
         input: &[Matrix],
         solved: &mut [Matrix],
+        ahead: Lookahead,
     ) {
-        let zero = self.packs[0].zero;
+        let poses = Poses { input, solved, ahead };
         for ((pack, joints), keyed) in
             self.packs.iter_mut().zip(&mut self.joints).zip(&self.keyed_dials)
         {
             dials::set(pack, context, keyed, moment.time);
-            zero.vectorize(
-                #[inline(always)]
-                || joints.gather(pack, moment, input, solved),
-            );
+            joints.gather(pack, moment, poses);
         }
-        self.stage.read(
-            context,
-            moment,
-            Poses { input, solved },
-            &mut self.packs,
-            &mut self.around,
-        );
+        self.stage.read(context, moment, poses, &mut self.packs, &mut self.around);
         match moment.advance {
             Advance::Reset => self.solver.reset(&mut self.packs, &mut self.around),
             Advance::Step => self.solver.step(&mut self.packs, &mut self.around),
             Advance::Resume => self.solver.resume(&mut self.packs, &mut self.around),
         }
         for ((pack, joints), output) in self.packs.iter().zip(&self.joints).zip(&mut self.outputs) {
-            zero.vectorize(
-                #[inline(always)]
-                || output.scatter(pack, joints, moment.weight, input, solved),
-            );
+            output.scatter(pack, joints, moment.weight, input, solved, ahead);
         }
     }
 

@@ -160,6 +160,11 @@ impl ChainRig {
         }
     }
 
+    /// The slots of all the nodes that it moves.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
+        self.bones.iter().map(|bone| bone.slot).chain(self.riders.iter().copied())
+    }
+
     /// Whether this chain can share a pack with a `longer` one.
     pub(super) fn fits_under(&self, longer: &Self) -> bool {
         self.bones.len() <= longer.bones.len()

@@ -1,7 +1,5 @@
 //! Which nodes make up a pose. This needs the setup and the skeleton, but no pose yet.
 
-use std::collections::HashMap;
-
 use crate::Skeleton;
 use crate::setup::plan::{Chain, ColliderShape, Dial, Plan, Tip};
 
@@ -31,7 +29,8 @@ pub(crate) struct Layout {
     pub nodes: Vec<PoseNode>,
     /// By slot.
     pub names: Vec<String>,
-    slots: HashMap<usize, usize>,
+    /// By node.
+    slots: Vec<Option<usize>>,
 }
 
 impl Layout {
@@ -59,10 +58,12 @@ impl Layout {
         }
 
         let needed = || (0..skeleton.len()).filter(|&node| is_needed[node]);
-        let slots: HashMap<usize, usize> = needed().zip(0..).collect();
+        let mut slots = vec![None; skeleton.len()];
+        needed().enumerate().for_each(|(slot, node)| slots[node] = Some(slot));
+        let slot = |node: usize| slots[node].expect("a joint is needed");
         let unkeyed = |node: usize| PoseNode {
             node,
-            parent: skeleton.parent(node).and_then(|parent| slots.get(&parent).copied()),
+            parent: skeleton.parent(node).and_then(|parent| slots[parent]),
             chain: None,
             aim: None,
             rotates: false,
@@ -74,12 +75,12 @@ impl Layout {
             for (place, (joint, children)) in chain.joints.iter().zip(children(chain)).enumerate() {
                 let above = joint.parent.map(|parent| chain.joints[parent].node);
                 let is_loose = above.is_some() && above != carrier[joint.node];
-                let node = &mut nodes[slots[&joint.node]];
+                let node = &mut nodes[slot(joint.node)];
                 node.chain = Some(index);
                 node.rotates = is_loose || !children.is_empty() || has_leaf_bone(chain, place);
                 node.translates = is_loose || (flexes && above.is_some());
                 if let [child] = children[..] {
-                    node.aim = Some(slots[&chain.joints[child].node]);
+                    node.aim = Some(slot(chain.joints[child].node));
                 }
             }
         }
@@ -89,7 +90,7 @@ impl Layout {
 
     /// The slot of a node that the plan mentions.
     pub(crate) fn slot(&self, node: usize) -> usize {
-        self.slots[&node]
+        self.slots[node].expect("the plan mentions the node")
     }
 
     /// The slot of a chain's root joint.
@@ -125,8 +126,6 @@ fn mentioned_nodes(plan: &Plan) -> impl Iterator<Item = usize> {
         ColliderShape::Capsule { to, .. } => [collider.node, to],
         ColliderShape::Plane { .. } => [collider.node, None],
     });
-    let winds = plan.winds.iter().map(|wind| wind.node);
-    let explosions = plan.explosions.iter().map(|explosion| explosion.node);
     let links = plan.links.iter().flat_map(|link| link.nodes.iter().copied());
-    chains.chain(colliders).chain(winds).chain(explosions).flatten().chain(links)
+    chains.chain(colliders).flatten().chain(plan.force_nodes()).chain(links)
 }

@@ -31,6 +31,14 @@ pub(crate) struct Plan {
     pub explosions: Vec<Explosion>,
 }
 
+impl Plan {
+    /// The nodes that carry a wind or an explosion.
+    pub(crate) fn force_nodes(&self) -> impl Iterator<Item = usize> {
+        let winds = self.winds.iter().map(|wind| wind.node);
+        winds.chain(self.explosions.iter().map(|explosion| explosion.node)).flatten()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Loop {
     #[default]

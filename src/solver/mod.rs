@@ -14,7 +14,7 @@ mod state;
 mod twist;
 
 pub(crate) use forces::Forces;
-pub(crate) use pack::{Bone, Dials, Features, Member, Pack, Place, Solved, Target};
+pub(crate) use pack::{Bone, Dials, Features, Member, Pack, Place, Target};
 pub(crate) use physics::Physics;
 pub(crate) use rung::{Rung, RungEnd};
 pub(crate) use spring::Spring;

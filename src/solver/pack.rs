@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::collide::Segment;
-use crate::lanes::{Frame, Lanes, Real, V3, Vec3};
+use crate::lanes::{Frame, Lanes, Real, V3, Vec3, wide};
 use crate::setup::plan::{Collision, Dial};
 
 /// Up to [`WIDTH`](crate::lanes::WIDTH) chains of one shape. A *row* is one bone of each.
@@ -37,7 +37,9 @@ pub(crate) struct Pack<L: Lanes> {
     /// [`Collision::None`] lists colliders only for the report.
     pub hits: Vec<L::Mask>,
     /// The solver's result for each bone.
-    pub solved: Vec<Solved<L>>,
+    pub solved: Vec<Bone<L>>,
+    /// The lanes in which the solver has shown that no bone of its result is inside a collider.
+    pub clear: L::Mask,
 }
 
 impl<L: Lanes> Pack<L> {
@@ -62,7 +64,8 @@ impl<L: Lanes> Pack<L> {
             travel: origin,
             pin: Segment { start: origin, end: origin },
             hits: Vec::new(),
-            solved: vec![Solved { frame: Frame::identity(zero), stretch: zero.splat(1.0) }; rows],
+            solved: vec![Bone::empty(zero); rows],
+            clear: zero.above(0.0),
         }
     }
 
@@ -91,6 +94,21 @@ impl<L: Lanes> Pack<L> {
             length: before.length.lerp(now.length, share),
             radius: before.radius.lerp(now.radius, share),
         }
+    }
+
+    /// The solved parent of a bone.
+    #[inline(always)]
+    pub(crate) fn parent(&self, row: usize) -> Option<&Bone<L>> {
+        self.parents[row].map(|parent| &self.solved[parent])
+    }
+
+    /// Gives the solved bones their origins, from their frames and stretches.
+    pub(crate) fn place_joints(&mut self) {
+        wide!(self, {
+            for row in 0..self.rows() {
+                self.solved[row].origin = self.now[row].under(self.parent(row)).origin;
+            }
+        });
     }
 
     /// Where the first root went in this frame.
@@ -202,21 +220,12 @@ impl<R: Real> Target<R> {
     }
 }
 
-/// What a solver decides for a bone. Positions follow by forward kinematics.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Solved<R> {
-    /// In the world.
-    pub frame: Frame<R>,
-    /// The solved length over the keyed one. Exactly 1 at flex 0.
-    pub stretch: R,
-}
-
 /// A bone in the world.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bone<R> {
     pub origin: V3<R>,
     pub frame: Frame<R>,
-    /// The length over the keyed one.
+    /// The length over the keyed one. Exactly 1 at flex 0.
     pub stretch: R,
 }
 
@@ -235,7 +244,8 @@ impl<R: Real> Bone<R> {
     /// The bone from joint to tip, given its keyed length.
     #[inline(always)]
     pub(crate) fn segment(&self, length: R) -> Segment<R> {
-        Segment { start: self.origin, end: self.origin + self.frame.axis * (length * self.stretch) }
+        let end = self.frame.axis.mul_add(length * self.stretch, self.origin);
+        Segment { start: self.origin, end }
     }
 }
 

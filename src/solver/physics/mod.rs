@@ -6,16 +6,6 @@
 //! method. It turns bones where the papers move particles, so no error ever stretches one.
 //! Free motion needs one Newton step; cracks and contacts take more, chain by chain.
 
-/// Runs an expression with the pack's vector instructions enabled.
-macro_rules! wide {
-    ($pack:expr, $work:expr) => {
-        $pack.zero.vectorize(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-
 mod assemble;
 mod body;
 mod collisions;
@@ -40,7 +30,7 @@ use rungs::Rungs;
 use super::legs::Legs;
 use super::{Pack, Quantity, Solver, Surroundings, Visitor};
 use crate::collide::Collider;
-use crate::lanes::{Lanes, Mask};
+use crate::lanes::{Lanes, Mask, wide};
 
 /// The least rate of substeps, in Hz. The common frame rates divide it, and so share one motion.
 const SUBSTEP_HZ: f64 = 240.0;

@@ -9,7 +9,7 @@ use crate::lanes::{Frame, Lanes, Mask};
 use crate::setup::plan::Dial;
 use crate::solver::delay::Delay;
 use crate::solver::twist::Roll;
-use crate::solver::{Pack, Solved, Visitor};
+use crate::solver::{Pack, Visitor};
 
 pub(super) struct Rolls<L: Lanes> {
     rolls: Vec<Roll<L>>,
@@ -53,8 +53,9 @@ impl<L: Lanes> Rolls<L> {
     /// Hands the finished bones to the pack.
     pub(super) fn write(&self, pack: &mut Pack<L>, body: &Body<L>) {
         for ((solved, roll), motion) in pack.solved.iter_mut().zip(&self.rolls).zip(&body.motions) {
-            *solved = Solved { frame: roll.frame, stretch: motion.stretch };
+            (solved.frame, solved.stretch) = (roll.frame, motion.stretch);
         }
+        pack.place_joints();
     }
 
     pub(super) fn mend(&mut self) {

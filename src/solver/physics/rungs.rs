@@ -11,7 +11,7 @@ use super::constraints::{Row, distance};
 use super::contact::{Contact, Subject, margin, size};
 use super::{Group, Substep};
 use crate::collide::Segment;
-use crate::lanes::{Lanes, Mask, Real, Vec3};
+use crate::lanes::{Lanes, Mask, Real, Vec3, wide};
 use crate::setup::plan::{Collision, Dial};
 use crate::solver::{Pack, Place, Quantity, Rung, RungEnd, Surroundings, Visitor};
 

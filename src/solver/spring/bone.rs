@@ -8,9 +8,9 @@ use crate::solver::delay::{Delay, REFERENCE_RATE};
 use crate::solver::twist::Roll;
 use crate::solver::{Bone, Dials, Features, Forces, Pack, Quantity, Target, Visitor};
 
-/// A row of spring bones, as the spring method alone would pose them.
+/// What a row of bones aims at in one step. It is of no use once the next row begins.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SpringBone<L> {
+pub(super) struct Aim<L> {
     /// O, the joint under its solved parent.
     pub origin: V3<L>,
     /// The keyed frame under the solved parent.
@@ -19,12 +19,31 @@ pub(super) struct SpringBone<L> {
     pub length: L,
     /// T − O. Every effect is an offset of this, so effects add up.
     pub target: V3<L>,
+    /// The direction after the swing.
+    axis: V3<L>,
+}
+
+impl<L: Lanes> Aim<L> {
+    /// Hangs a bone under its solved parent, and aims it at its keyed tip.
+    #[inline(always)]
+    pub(super) fn new(keyed: &Target<L>, parent: Option<&Bone<L>>) -> Self {
+        let (Bone { origin, frame, .. }, length) = (keyed.under(parent), keyed.length);
+        Self { origin, keyed: frame, length, target: frame.axis * length, axis: frame.axis }
+    }
+
+    #[inline(always)]
+    pub(super) fn blow(&mut self, forces: &Forces) {
+        self.target += forces.at(self.origin + self.target) * self.length;
+    }
+}
+
+/// What a row of spring bones hands from one step to the next.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SpringBone<L> {
     /// The solved tip.
     pub tip: V3<L>,
     /// P, the solved tip 1/30 s ago.
-    pub delayed_tip: V3<L>,
-    /// The direction after the swing.
-    axis: V3<L>,
+    delayed_tip: V3<L>,
     roll: Roll<L>,
     stretch: L,
     inertia: Inertia<L>,
@@ -32,39 +51,26 @@ pub(super) struct SpringBone<L> {
 
 impl<L: Lanes> SpringBone<L> {
     #[inline(always)]
-    pub(super) fn at_rest(keyed: &Target<L>, parent: Option<&Bone<L>>) -> Self {
-        let Bone { origin, frame, stretch } = keyed.under(parent);
-        let target = frame.axis * keyed.length;
+    pub(super) fn at_rest(aim: &Aim<L>) -> Self {
+        let tip = aim.keyed.axis.mul_add(aim.length, aim.origin);
         Self {
-            origin,
-            keyed: frame,
-            length: keyed.length,
-            target,
-            tip: origin + target,
-            delayed_tip: origin + target,
-            axis: frame.axis,
-            roll: Roll::at_rest(frame),
-            stretch,
-            inertia: Inertia::at_rest(stretch),
+            tip,
+            delayed_tip: tip,
+            roll: Roll::at_rest(aim.keyed),
+            stretch: aim.length.splat(1.0),
+            inertia: Inertia::at_rest(aim.length),
         }
     }
 
+    /// Gives a bone that has its origin the rest of its pose.
     #[inline(always)]
-    pub(super) fn pose(&self) -> Bone<L> {
-        Bone { origin: self.origin, frame: self.roll.frame, stretch: self.stretch }
+    pub(super) fn pose(&self, bone: &mut Bone<L>) {
+        (bone.frame, bone.stretch) = (self.roll.frame, self.stretch);
     }
 
     /// The tip's mean velocity over the last 1/30 s.
     pub(super) fn velocity(&self) -> V3<L> {
         (self.tip - self.delayed_tip).scale(REFERENCE_RATE)
-    }
-
-    /// Hangs the bone under its solved parent, and aims it at its keyed tip.
-    #[inline(always)]
-    pub(super) fn hang(&mut self, keyed: &Target<L>, parent: Option<&Bone<L>>) {
-        let Bone { origin, frame, .. } = keyed.under(parent);
-        (self.origin, self.keyed, self.length) = (origin, frame, keyed.length);
-        self.target = frame.axis * keyed.length;
     }
 
     /// Moves the bone's history, so that it does not feel that much of its parent's travel.
@@ -74,57 +80,58 @@ impl<L: Lanes> SpringBone<L> {
         self.delayed_tip += shift;
     }
 
-    #[inline(always)]
-    pub(super) fn blow(&mut self, forces: &Forces) {
-        self.target += forces.at(self.origin + self.target) * self.length;
-    }
-
     /// Swings and flexes toward the target.
     #[inline(always)]
-    pub(super) fn trail(&mut self, dials: &Dials<L>, features: Features, delay: Delay<L>) {
+    pub(super) fn trail(
+        &mut self,
+        aim: &mut Aim<L>,
+        dials: &Dials<L>,
+        features: Features,
+        delay: Delay<L>,
+    ) {
         let spring = dials[Dial::Spring];
-        let past = delay.past(self.tip - self.origin, self.delayed_tip - self.origin);
+        let past = delay.past(self.tip - aim.origin, self.delayed_tip - aim.origin);
 
-        let mut target = self.target;
+        let mut target = aim.target;
         if features.inertia {
             // The new tip's share of the stride lies along the aim, so it can be left out here.
             target += self.inertia.after(-past, dials[Dial::Inertia], spring, delay).offset();
         }
-        let mut axis = swing(target, past, spring, self.keyed.axis);
+        let mut axis = swing(target, past, spring, aim.keyed.axis);
         if features.limit {
-            axis = limit(axis, self.keyed.axis, dials.limit_cos);
+            axis = limit(axis, aim.keyed.axis, dials.limit_cos);
         }
-        self.axis = axis;
+        aim.axis = axis;
 
         self.stretch = spring.splat(1.0);
         if features.flex {
             let flex = dials[Dial::Flex];
-            let length = flexed_length(self.length, axis, past, flex, delay);
-            let is_flexing = flex.above(0.0) & self.length.above(0.0);
-            self.stretch = L::select(is_flexing, length / self.length, self.stretch);
+            let length = flexed_length(aim.length, axis, past, flex, delay);
+            let is_flexing = flex.above(0.0) & aim.length.above(0.0);
+            self.stretch = L::select(is_flexing, length / aim.length, self.stretch);
         }
-        let bone = axis * (self.length * self.stretch);
+        let bone = axis * (aim.length * self.stretch);
         let delayed = delay.delayed(bone, past);
-        (self.tip, self.delayed_tip) = (self.origin + bone, self.origin + delayed);
+        (self.tip, self.delayed_tip) = (aim.origin + bone, aim.origin + delayed);
         if features.inertia {
             self.inertia = self.inertia.after(bone - delayed, dials[Dial::Inertia], spring, delay);
         }
     }
 
     #[inline(always)]
-    pub(super) fn twist(&mut self, dials: &Dials<L>, delay: Delay<L>) {
-        self.roll.step(self.axis, self.keyed, dials[Dial::Twist], delay);
+    pub(super) fn twist(&mut self, aim: &Aim<L>, dials: &Dials<L>, delay: Delay<L>) {
+        self.roll.step(aim.axis, aim.keyed, dials[Dial::Twist], delay);
     }
 
     /// Puts the masked lanes at rest on their keyed pose.
     #[inline(always)]
-    pub(super) fn settle(&mut self, mask: L::Mask) {
+    pub(super) fn settle(&mut self, aim: &Aim<L>, mask: L::Mask) {
         if mask.any() {
-            let tip = self.origin + self.keyed.axis * self.length;
-            self.tip = V3::select(mask, tip, self.tip);
-            self.delayed_tip = V3::select(mask, tip, self.delayed_tip);
-            self.roll = Roll::select(mask, Roll::at_rest(self.keyed), self.roll);
-            self.stretch = L::select(mask, tip.x.splat(1.0), self.stretch);
+            let rest = Self::at_rest(aim);
+            self.tip = V3::select(mask, rest.tip, self.tip);
+            self.delayed_tip = V3::select(mask, rest.tip, self.delayed_tip);
+            self.roll = Roll::select(mask, rest.roll, self.roll);
+            self.stretch = L::select(mask, rest.stretch, self.stretch);
             self.inertia.stop(mask);
         }
     }

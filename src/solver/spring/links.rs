@@ -1,6 +1,6 @@
 //! Links between spring chains: each pulls a target toward its first offset from its neighbour's.
 
-use super::Chains;
+use super::bone::Aim;
 use crate::lanes::{Lanes, Vec3, WIDTH};
 use crate::solver::{Pack, Place, Quantity, Rung, RungEnd, Visitor};
 
@@ -62,12 +62,11 @@ impl Links {
     }
 
     /// Notes the targets of `row`, before any is pulled.
-    pub(super) fn record<L: Lanes>(&mut self, chains: &Chains<L>, row: usize) {
+    pub(super) fn record<L: Lanes>(&mut self, packs: &[Pack<L>], aims: &[Aim<L>], row: usize) {
         for &tie in &self.rows[row] {
             let tie = &mut self.ties[tie];
-            let (bones, lane) = (&chains[tie.place.pack], tie.place.lane);
-            let from_root = bones[row].origin.lane(lane) - bones[0].origin.lane(lane);
-            tie.target = from_root + bones[row].target.lane(lane);
+            let (aim, lane) = (&aims[tie.place.pack], tie.place.lane);
+            tie.target = aim.origin.lane(lane) - root(packs, tie.place) + aim.target.lane(lane);
         }
     }
 
@@ -77,29 +76,28 @@ impl Links {
     /// the way. Several pulls on one target are averaged, which keeps any mesh of links stable.
     pub(super) fn pull<L: Lanes>(
         &mut self,
-        chains: &mut Chains<L>,
+        packs: &[Pack<L>],
+        aims: &mut [Aim<L>],
         rungs: &[Rung],
         row: usize,
         share: f64,
     ) {
-        self.record(chains, row);
-        let world = |chains: &Chains<L>, tie: &Tie| {
-            chains[tie.place.pack][0].origin.lane(tie.place.lane) + tie.target
-        };
+        self.record(packs, aims, row);
+        let world = |tie: &Tie| root(packs, tie.place) + tie.target;
         for tie in self.rows[row].iter().map(|&tie| &self.ties[tie]) {
-            let own = world(chains, tie);
+            let own = world(tie);
             let mut sum = Vec3::ZERO;
             for pull in &tie.pulls {
                 let rung = &rungs[pull.rung];
                 let (other, weight) = match (pull.other, rung.to) {
-                    (Some(other), _) => (world(chains, &self.ties[other]), 0.5),
+                    (Some(other), _) => (world(&self.ties[other]), 0.5),
                     (None, RungEnd::Fixed([before, now])) => (before.lerp(now, share), 1.0),
                     (None, RungEnd::Tip(_)) => unreachable!("a rung to a tip has a tie there"),
                 };
                 let wanted = other + rung.rest[0].lerp(rung.rest[1], share) * pull.sign;
                 sum += (wanted - own) * (weight * rung.strength);
             }
-            let target = &mut chains[tie.place.pack][row].target;
+            let target = &mut aims[tie.place.pack].target;
             let pulled = target.lane(tie.place.lane) + sum * (1.0 / tie.pulls.len() as f64);
             target.set_lane(tie.place.lane, pulled);
         }
@@ -120,4 +118,9 @@ impl Links {
             visitor.one(chain, Quantity::Offset, &mut tie.target);
         }
     }
+}
+
+/// The first joint of the chain that a bone is in.
+fn root<L: Lanes>(packs: &[Pack<L>], bone: Place) -> Vec3 {
+    packs[bone.pack].solved[0].origin.lane(bone.lane)
 }

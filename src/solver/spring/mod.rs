@@ -11,13 +11,13 @@ mod links;
 mod swing;
 mod tip;
 
-use self::bone::SpringBone;
+use self::bone::{Aim, SpringBone};
 use self::contact::Contacts;
 use self::links::Links;
 use self::tip::Tips;
 use super::delay::Delay;
-use super::{Pack, Solved, Solver, Surroundings, Visitor};
-use crate::lanes::Lanes;
+use super::{Pack, Solver, Surroundings, Visitor};
+use crate::lanes::{Lanes, wide};
 use crate::setup::plan::Dial;
 
 /// Below this many steps a second the delay filter rings, so slower clips take substeps.
@@ -37,6 +37,8 @@ type Chains<L> = [Vec<SpringBone<L>>];
 pub(crate) struct Spring<L: Lanes> {
     zero: L,
     chains: Vec<Vec<SpringBone<L>>>,
+    /// For each pack, the row that is being solved.
+    aims: Vec<Aim<L>>,
     rows: usize,
     links: Links,
     /// With room to keep the bones while a frame is tried.
@@ -46,11 +48,13 @@ pub(crate) struct Spring<L: Lanes> {
 
 impl<L: Lanes> Spring<L> {
     pub(crate) fn new(packs: &[Pack<L>], around: &Surroundings) -> Self {
-        let bones = |pack: &Pack<L>| vec![SpringBone::at_rest(&pack.now[0], None); pack.rows()];
-        let chains = || packs.iter().map(bones).collect();
+        let aim = Aim::new(&packs[0].now[0], None);
+        let bone = SpringBone::at_rest(&aim);
+        let chains = || packs.iter().map(|pack| vec![bone; pack.rows()]).collect();
         Self {
             zero: packs[0].zero,
             chains: chains(),
+            aims: vec![aim; packs.len()],
             tips: Tips::new(packs, around).map(|tips| (tips, chains())),
             contacts: Contacts::new(packs, around),
             rows: packs.iter().map(Pack::rows).max().unwrap_or(0),
@@ -62,7 +66,7 @@ impl<L: Lanes> Spring<L> {
     /// tip then collides the frame is taken back, so that a near miss changes nothing.
     fn advance_finely(
         &mut self,
-        packs: &[Pack<L>],
+        packs: &mut [Pack<L>],
         around: &mut Surroundings,
         least: usize,
     ) -> bool {
@@ -82,20 +86,23 @@ impl<L: Lanes> Spring<L> {
     }
 
     /// Advances one frame in `count` equal substeps.
-    fn advance(&mut self, packs: &[Pack<L>], around: &mut Surroundings, count: usize) {
-        self.zero.vectorize(
-            #[inline(always)]
-            || {
-                for substep in 1..=count {
-                    self.substep(packs, around, substep as f64 / count as f64, count);
-                }
-            },
-        );
+    fn advance(&mut self, packs: &mut [Pack<L>], around: &mut Surroundings, count: usize) {
+        wide!(self, {
+            for substep in 1..=count {
+                self.substep(packs, around, substep as f64 / count as f64, count);
+            }
+        });
     }
 
     /// Advances to `share` of the frame, by one of its `count` substeps.
     #[inline(always)]
-    fn substep(&mut self, packs: &[Pack<L>], around: &mut Surroundings, share: f64, count: usize) {
+    fn substep(
+        &mut self,
+        packs: &mut [Pack<L>],
+        around: &mut Surroundings,
+        share: f64,
+        count: usize,
+    ) {
         let delay = Delay::new(around.dt / count as f64, self.zero);
         let is_windy = !around.forces.is_empty();
         if is_windy {
@@ -104,78 +111,74 @@ impl<L: Lanes> Spring<L> {
         // The packs advance together, one part of one row at a time. Links need that, and it
         // gives the CPU other work while a square root is under way.
         for row in 0..self.rows {
-            for (pack, bones) in packs.iter().zip(&mut self.chains) {
-                if row >= pack.rows() {
-                    continue;
-                }
-                let parent = pack.parents[row].map(|parent| bones[parent].pose());
-                let bone = &mut bones[row];
-                if share < 1.0 {
-                    bone.hang(&pack.target(row, share), parent.as_ref());
+            for (pack, bone, aim) in across(packs, &mut self.chains, &mut self.aims, row) {
+                *aim = if share < 1.0 {
+                    Aim::new(&pack.target(row, share), pack.parent(row))
                 } else {
-                    bone.hang(&pack.now[row], parent.as_ref());
-                }
+                    Aim::new(&pack.now[row], pack.parent(row))
+                };
+                pack.solved[row].origin = aim.origin;
                 if pack.features.root_motion {
                     let unfelt = pack.dials[row][Dial::RootMotion].complement();
                     bone.drift(pack.travel * (unfelt * (1.0 / count as f64)));
                 }
                 if is_windy {
-                    bone.blow(&around.forces);
+                    aim.blow(&around.forces);
                 }
             }
             if !around.rungs.is_empty() {
-                self.links.pull(&mut self.chains, &around.rungs, row, share);
+                self.links.pull(packs, &mut self.aims, &around.rungs, row, share);
             }
             if let Some((tips, _)) = &mut self.tips {
-                tips.collide(packs, &mut self.chains, around, row, share);
+                tips.collide(packs, &mut self.chains, &mut self.aims, around, row, share);
             }
-            for (pack, bones) in packs.iter().zip(&mut self.chains) {
-                if let Some(bone) = bones.get_mut(row) {
-                    bone.trail(&pack.dials[row], pack.features, delay);
-                }
+            for (pack, bone, aim) in across(packs, &mut self.chains, &mut self.aims, row) {
+                bone.trail(aim, &pack.dials[row], pack.features, delay);
             }
-            for (pack, bones) in packs.iter().zip(&mut self.chains) {
-                if let Some(bone) = bones.get_mut(row) {
-                    bone.twist(&pack.dials[row], delay);
-                    // A bone that is scaled to nothing, or just was, has no past to trail.
-                    let shortest = pack.before[row].length.min(pack.now[row].length);
-                    bone.settle(!shortest.above(0.0));
-                }
+            for (pack, bone, aim) in across(packs, &mut self.chains, &mut self.aims, row) {
+                bone.twist(aim, &pack.dials[row], delay);
+                // A bone that is scaled to nothing, or just was, has no past to trail.
+                let shortest = pack.before[row].length.min(pack.now[row].length);
+                bone.settle(aim, !shortest.above(0.0));
+                bone.pose(&mut pack.solved[row]);
             }
         }
         if let Some((tips, _)) = &mut self.tips {
             tips.tense(packs, around.dt / count as f64);
         }
     }
+}
 
-    #[inline(always)]
-    fn publish(&self, packs: &mut [Pack<L>]) {
-        for (pack, bones) in packs.iter_mut().zip(&self.chains) {
-            for (solved, bone) in pack.solved.iter_mut().zip(bones) {
-                let pose = bone.pose();
-                *solved = Solved { frame: pose.frame, stretch: pose.stretch };
-            }
-        }
-    }
+/// One row of each pack that has it.
+#[inline(always)]
+fn across<'a, L: Lanes>(
+    packs: &'a mut [Pack<L>],
+    chains: &'a mut Chains<L>,
+    aims: &'a mut [Aim<L>],
+    row: usize,
+) -> impl Iterator<Item = (&'a mut Pack<L>, &'a mut SpringBone<L>, &'a mut Aim<L>)> {
+    let all = packs.iter_mut().zip(chains).zip(aims);
+    all.filter_map(move |((pack, bones), aim)| Some((pack, bones.get_mut(row)?, aim)))
 }
 
 impl<L: Lanes> Solver<L> for Spring<L> {
     fn reset(&mut self, packs: &mut [Pack<L>], around: &mut Surroundings) {
-        for (pack, bones) in packs.iter().zip(&mut self.chains) {
-            for row in 0..pack.rows() {
-                let parent = pack.parents[row].map(|parent| bones[parent].pose());
-                bones[row] = SpringBone::at_rest(&pack.now[row], parent.as_ref());
-            }
-        }
         for row in 0..self.rows {
-            self.links.record(&self.chains, row);
+            for (pack, bone, aim) in across(packs, &mut self.chains, &mut self.aims, row) {
+                wide!(pack, {
+                    *aim = Aim::new(&pack.now[row], pack.parent(row));
+                    *bone = SpringBone::at_rest(aim);
+                });
+                pack.solved[row].origin = aim.origin;
+                bone.pose(&mut pack.solved[row]);
+            }
+            self.links.record(packs, &self.aims, row);
         }
         if let Some((tips, _)) = &mut self.tips {
             tips.reset();
         }
-        self.publish(packs);
         if let Some(contacts) = &mut self.contacts {
-            contacts.reset(packs, &self.chains, around);
+            contacts.reset(packs, around);
         }
     }
 
@@ -184,27 +187,18 @@ impl<L: Lanes> Solver<L> for Spring<L> {
         if !self.advance_finely(packs, around, count) {
             self.advance(packs, around, count);
         }
-        self.zero.vectorize(
-            #[inline(always)]
-            || {
-                self.publish(packs);
-                if let Some(contacts) = &mut self.contacts {
-                    contacts.step(packs, &self.chains, around);
-                }
-            },
-        );
+        if let Some(contacts) = &mut self.contacts {
+            contacts.step(packs, around);
+        }
     }
 
     fn resume(&mut self, packs: &mut [Pack<L>], around: &mut Surroundings) {
-        for (pack, bones) in packs.iter().zip(&mut self.chains) {
-            for row in 0..pack.rows() {
-                let parent = pack.parents[row].map(|parent| bones[parent].pose());
-                bones[row].hang(&pack.now[row], parent.as_ref());
-            }
+        for (pack, bones) in packs.iter_mut().zip(&self.chains) {
+            bones.iter().zip(&mut pack.solved).for_each(|(bone, solved)| bone.pose(solved));
+            pack.place_joints();
         }
-        self.publish(packs);
         if let Some(contacts) = &mut self.contacts {
-            contacts.resume(packs, &self.chains, around);
+            contacts.resume(packs, around);
         }
     }
 

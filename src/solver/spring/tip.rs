@@ -3,7 +3,7 @@
 //! It is cheap, and has a look that animators know. It never tests the shaft, and the swing that
 //! follows can put the tip back inside.
 
-use super::bone::SpringBone;
+use super::bone::Aim;
 use super::{Chains, SAFE_TRAVEL, most_substeps};
 use crate::collide::{Segment, Solid, allowance};
 use crate::lanes::{Lanes, Mask, Vec3};
@@ -167,6 +167,7 @@ impl Tips {
         &mut self,
         packs: &[Pack<L>],
         bones: &mut Chains<L>,
+        aims: &mut [Aim<L>],
         around: &Surroundings,
         row: usize,
         share: f64,
@@ -174,16 +175,16 @@ impl Tips {
         for chain in self.chains.iter_mut().filter(|chain| row < chain.bones.len()) {
             let (pack, lane) = (&packs[chain.pack], chain.lane);
             let root: Segment<f64> = pack.root_path().lane(lane);
-            let bone: &mut SpringBone<L> = &mut bones[chain.pack][row];
+            let (bone, aim) = (&mut bones[chain.pack][row], &mut aims[chain.pack]);
             let above = pack.parents[row].map_or(0.0, |parent| chain.bones[parent].distance);
             let own = &mut chain.bones[row];
-            own.distance = above + bone.length.lane(lane);
+            own.distance = above + aim.length.lane(lane);
 
-            let (origin, radius) = (bone.origin.lane(lane), pack.now[row].radius.lane(lane));
-            let axis = bone.keyed.axis.lane(lane);
+            let (origin, radius) = (aim.origin.lane(lane), pack.now[row].radius.lane(lane));
+            let axis = aim.keyed.axis.lane(lane);
             let free = Path {
                 last: bone.tip.lane(lane),
-                target: origin + bone.target.lane(lane) + own.pull.reject(axis),
+                target: origin + aim.target.lane(lane) + own.pull.reject(axis),
             };
             let mut path = free;
             for (collider, _) in
@@ -202,7 +203,7 @@ impl Tips {
             }
             if path != free {
                 // A push along the bone must not fold it back on its parent.
-                let least = LEAST_REACH * bone.length.lane(lane);
+                let least = LEAST_REACH * aim.length.lane(lane);
                 let ahead =
                     |point: Vec3| point + axis * (least - (point - origin).dot(axis)).max(0.0);
                 path.target = ahead(path.target);
@@ -215,7 +216,7 @@ impl Tips {
             own.push = path.target - free.target;
             if path != free || own.pull != Vec3::ZERO {
                 self.has_hit = true;
-                bone.target.set_lane(lane, path.target - origin);
+                aim.target.set_lane(lane, path.target - origin);
                 let mut shift = Vec3::ZERO.splat(pack.zero);
                 shift.set_lane(lane, path.last - free.last);
                 bone.drift(shift);

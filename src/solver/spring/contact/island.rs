@@ -9,7 +9,7 @@ use super::push::Pusher;
 use super::rows::{self, Row};
 use super::strand::{Bone, Strand, Strands, Tie};
 use crate::collide::Segment;
-use crate::lanes::{Lanes, Mask, Vec3};
+use crate::lanes::{Lanes, Mask, Vec3, wide};
 use crate::setup::plan::{Collision, Dial};
 use crate::solver::{Pack, Place, Rung, RungEnd, Surroundings};
 
@@ -118,33 +118,30 @@ impl<L: Lanes> Island<L> {
         scratch: &mut Scratch<L>,
         is_moving: bool,
     ) {
-        packs[0].zero.vectorize(
-            #[inline(always)]
-            || {
-                self.load(packs, layers, around);
-                self.pose(0.0, 0.0, false);
-                scratch.detector.begin(&self.shape);
-                self.pose(1.0, around.dt, false);
-                let needed = scratch.detector.plan(&self.shape, &self.hits, around, is_moving);
-                let Some(count) = needed.or(self.is_bent.then_some(1)) else { return };
+        wide!(packs[0], {
+            self.load(packs, layers, around);
+            self.pose(0.0, 0.0, false);
+            scratch.detector.begin(&self.shape);
+            self.pose(1.0, around.dt, false);
+            let needed = scratch.detector.plan(&self.shape, &self.hits, around, is_moving);
+            let Some(count) = needed.or(self.is_bent.then_some(1)) else { return };
 
-                Pusher::factor(&mut self.shape, |strand, row| {
-                    packs[strand.pack].dials[row][Dial::Tension].lane(strand.lane)
-                });
-                let seconds = around.dt / count as f64;
-                for substep in 1..=count {
-                    let share = substep as f64 / count as f64;
-                    self.pose(share, seconds, true);
-                    scratch.detector.advance(around, share);
-                    if self.resolve(scratch) || self.is_bent {
-                        self.commit(seconds, is_moving && !scratch.detector.met_a_jumper());
-                        self.is_bent = true;
-                    }
-                    scratch.detector.begin(&self.shape);
+            Pusher::factor(&mut self.shape, |strand, row| {
+                packs[strand.pack].dials[row][Dial::Tension].lane(strand.lane)
+            });
+            let seconds = around.dt / count as f64;
+            for substep in 1..=count {
+                let share = substep as f64 / count as f64;
+                self.pose(share, seconds, true);
+                scratch.detector.advance(around, share);
+                if self.resolve(scratch) || self.is_bent {
+                    self.commit(seconds, is_moving && !scratch.detector.met_a_jumper());
+                    self.is_bent = true;
                 }
-                self.store(layers);
-            },
-        );
+                scratch.detector.begin(&self.shape);
+            }
+            self.store(layers);
+        });
     }
 
     /// Puts δ back into the lanes.
@@ -166,8 +163,8 @@ impl<L: Lanes> Island<L> {
         self.is_bent = false;
         for &Strand { pack, lane, bones: ref range, .. } in &self.shape.strands {
             for (row, index) in range.clone().enumerate() {
-                let source = &layers[pack].rows[row];
-                let ends = [source.free[0].lane(lane), source.free[1].lane(lane)];
+                let (source, [before, now]) = (&layers[pack].rows[row], &layers[pack].free);
+                let ends = [before.bones[row].lane(lane), now.bones[row].lane(lane)];
                 let (mut fork, mut distance) = (None, 0.0);
                 if let Some(parent) = bones[index].parent.map(|parent| &bones[parent]) {
                     let gap = |end: usize| ends[end].origin - parent.ends[end].tip();

@@ -3,10 +3,9 @@
 
 use super::strand::Free;
 use crate::collide::{Bounds, Segment};
-use crate::lanes::{Frame, Lanes, Mask, Real, V3, Vec3};
+use crate::lanes::{Frame, Lanes, Mask, Real, V3, Vec3, wide};
 use crate::setup::plan::Dial;
 use crate::solver::delay::REFERENCE_RATE;
-use crate::solver::spring::bone::SpringBone;
 use crate::solver::{Pack, Quantity, Surroundings, Visitor};
 
 /// A bend this small, in radians, is dropped, and the chain is exactly its free pose again.
@@ -38,14 +37,25 @@ impl<R: Real> Bend<R> {
 
 pub(super) struct Layer<L: Lanes> {
     pub rows: Vec<Row<L>>,
+    /// At the start of the frame and at its end.
+    pub free: [FreePose<L>; 2],
     /// The lanes that have any δ.
     bent: L::Mask,
+    /// Whether δ may change in this frame. While it cannot, `rows` is not touched.
+    is_awake: bool,
+}
+
+/// The chains as the spring alone poses them.
+pub(super) struct FreePose<L> {
+    pub bones: Vec<Free<L>>,
+    /// Round the bones' centre lines.
+    bounds: Bounds<L>,
+    /// The largest radius.
+    thickest: L,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Row<L> {
-    /// At the start of the frame and at its end.
-    pub free: [Free<L>; 2],
     pub bend: Bend<L>,
     /// ω.
     pub rate: L,
@@ -60,62 +70,114 @@ impl<L: Lanes> Layer<L> {
     pub(super) fn new(pack: &Pack<L>) -> Self {
         let (zero, origin) = (pack.zero, Vec3::ZERO.splat(pack.zero));
         let row = Row {
-            free: [Free::empty(zero); 2],
             bend: Bend { offset: origin, spin: origin },
             rate: zero,
             decay: (zero - 1.0, zero),
             path: [Segment { start: origin, end: origin }; 2],
             axes: [origin; 2],
         };
-        Self { rows: vec![row; pack.rows()], bent: zero.below(0.0) }
+        let free = [(); 2].map(|()| FreePose {
+            bones: vec![Free::empty(zero); pack.rows()],
+            bounds: Bounds::of(origin),
+            thickest: zero,
+        });
+        Self { rows: vec![row; pack.rows()], free, bent: zero.below(0.0), is_awake: false }
     }
 
-    /// Takes the free pose at the end of a frame. If that `is_step`, the last one is its start.
-    #[inline(always)]
-    pub(super) fn record(
-        &mut self,
-        pack: &Pack<L>,
-        bones: &[SpringBone<L>],
-        dt: f64,
-        is_step: bool,
-    ) {
-        for (index, (row, bone)) in self.rows.iter_mut().zip(bones).enumerate() {
-            let now = Free::new(bone, pack.now[index].radius);
-            row.free = [if is_step { row.free[1] } else { now }, now];
-            let spring = pack.dials[index][Dial::Spring];
-            if (spring - row.decay.0).abs().above(0.0).any() {
+    /// Takes the free pose of a frame that has none before it.
+    pub(super) fn start(&mut self, pack: &mut Pack<L>, dt: f64) {
+        self.record(pack);
+        self.record(pack);
+        self.wake(pack, dt);
+        pack.clear = pack.zero.below(0.0);
+    }
+
+    /// Takes the free pose at the end of a frame. The last one is its start.
+    pub(super) fn record(&mut self, pack: &Pack<L>) {
+        self.free.swap(0, 1);
+        let pose = &mut self.free[1];
+        wide!(pack, {
+            let root = pack.solved[0].origin;
+            let (mut bounds, mut thickest) = (Bounds::of(root), pack.zero);
+            for (row, (bone, &live)) in pose.bones.iter_mut().zip(&pack.live).enumerate() {
+                bone.read(pack, row);
+                bounds.include(V3::select(live, bone.origin, root));
+                bounds.include(V3::select(live, bone.tip(), root));
+                thickest = thickest.max(L::select(live, bone.radius, pack.zero));
+            }
+            (pose.bounds, pose.thickest) = (bounds, thickest);
+        });
+    }
+
+    /// Readies δ to change in this frame.
+    pub(super) fn wake(&mut self, pack: &Pack<L>, dt: f64) {
+        if std::mem::replace(&mut self.is_awake, true) {
+            return;
+        }
+        for (row, dials) in self.rows.iter_mut().zip(&pack.dials) {
+            let springs = dials[Dial::Spring].to_array();
+            if springs != row.decay.0.to_array() {
                 // δ lasts as long as the spring's own lag, but a stiff chain must not snap back.
-                let rates = spring.to_array().map(|s| -REFERENCE_RATE * s.clamp(0.5, 0.95).ln());
-                row.rate = spring.load(&rates);
-                row.decay = (spring, spring.load(&rates.map(|rate| (-rate * dt).exp())));
+                let rates = springs.map(|spring| -REFERENCE_RATE * spring.clamp(0.5, 0.95).ln());
+                let falls = rates.map(|rate| (-rate * dt).exp());
+                row.rate = pack.zero.load(&rates);
+                row.decay = (dials[Dial::Spring], pack.zero.load(&falls));
             }
         }
     }
 
-    /// The lanes that may touch a collider during the frame.
+    /// Takes the lanes that touch no collider through the frame, and returns them.
     #[inline(always)]
-    pub(super) fn threatened(&mut self, pack: &Pack<L>, around: &Surroundings) -> L::Mask {
-        self.trace(pack, around.dt);
+    pub(super) fn coast(&mut self, pack: &Pack<L>, around: &Surroundings) -> L::Mask {
         // Seen from the root, a body that only travels stands still.
         let root = pack.root_path();
-        let (mut bounds, mut thickest) = (Bounds::of(root.end), pack.zero);
-        for Row { path: [before, now], free, .. } in &self.rows {
-            bounds.include(before.end + (root.end - root.start));
-            bounds.include(now.start);
-            bounds.include(now.end);
-            thickest = thickest.max(free[1].radius);
+        let shift = root.end - root.start;
+        let mut bounds = self.free[1].bounds.union(self.free[0].bounds.moved(shift));
+        if self.bent.any() {
+            self.wake(pack, around.dt);
+            self.trace(pack, around.dt);
+            for (Row { path: [before, now], .. }, &live) in self.rows.iter().zip(&pack.live) {
+                for point in [before.end + shift, now.start, now.end] {
+                    bounds.include(V3::select(live & self.bent, point, root.end));
+                }
+            }
         }
-        let (mut threatened, reach) = (pack.zero.below(0.0), bounds.diagonal());
+        let threatened = self.threatened(pack, around, bounds);
+        if threatened.any() {
+            self.wake(pack, around.dt);
+        }
+
+        let decaying = self.bent & !threatened;
+        if decaying.any() {
+            for (row, free) in self.rows.iter_mut().zip(&self.free[1].bones) {
+                let spin = row.bend.decayed(row.rate, around.dt, row.decay.1).spin;
+                row.bend = Bend {
+                    offset: V3::select(decaying, row.axes[1] - free.axis, row.bend.offset),
+                    spin: V3::select(decaying, spin, row.bend.spin),
+                };
+            }
+        }
+        !threatened
+    }
+
+    /// The lanes that may touch a collider during the frame, which they spend within `bounds`.
+    #[inline(always)]
+    fn threatened(&self, pack: &Pack<L>, around: &Surroundings, bounds: Bounds<L>) -> L::Mask {
+        let ([before, now], root, reach) = (&self.free, pack.root_path(), bounds.diagonal());
+        let mut threatened = pack.zero.below(0.0);
         for (collider, &hits) in around.colliders.iter().zip(&pack.hits) {
-            let near =
-                hits & bounds.gap(&collider.now).less(thickest + collider.travel(root, reach));
-            for (row, &live) in self.rows.iter().zip(&pack.live).rev() {
+            let margin = now.thickest + collider.travel(root, reach);
+            let near = hits & bounds.gap(&collider.now).less(margin);
+            for (row, bone) in now.bones.iter().enumerate().rev() {
                 if !(near & !threatened).any() {
                     break;
                 }
-                let approach = collider.approach(row.path[0], row.path[1]);
-                threatened =
-                    threatened | (near & live & approach.least_gap().less(row.free[1].radius));
+                let [from, to] = match self.bent.any() {
+                    true => self.rows[row].path,
+                    false => [before.bones[row].segment(), bone.segment()],
+                };
+                let may_touch = collider.approach(from, to).least_gap().less(bone.radius);
+                threatened = threatened | (near & pack.live[row] & may_touch);
             }
         }
         threatened
@@ -124,63 +186,53 @@ impl<L: Lanes> Layer<L> {
     /// Fills each row's path.
     #[inline(always)]
     fn trace(&mut self, pack: &Pack<L>, dt: f64) {
-        for index in 0..self.rows.len() {
+        for (index, &parent) in pack.parents.iter().enumerate() {
             let row = &self.rows[index];
-            let mut axes = [row.free[0].axis, row.free[1].axis];
-            let mut starts = [row.free[0].origin, row.free[1].origin];
-            if self.bent.any() {
-                let bends = [row.bend, row.bend.decayed(row.rate, dt, row.decay.1)];
-                for end in 0..2 {
-                    axes[end] = V3::select(self.bent, bends[end].axis(axes[end]), axes[end]);
-                    let Some(parent) = pack.parents[index] else { continue };
-                    let (parent, mut start) = (&self.rows[parent], self.rows[parent].path[end].end);
-                    let fork = starts[end] - parent.free[end].tip();
-                    let is_fork = parent.free[end].is_fork(fork);
+            let bends = [row.bend, row.bend.decayed(row.rate, dt, row.decay.1)];
+            for (end, FreePose { bones, .. }) in self.free.iter().enumerate() {
+                let free = &bones[index];
+                let (axis, mut start) = (bends[end].axis(free.axis), free.origin);
+                if let Some(parent) = parent {
+                    let (row, parent) = (&self.rows[parent], &bones[parent]);
+                    start = row.path[end].end;
+                    let fork = free.origin - parent.tip();
+                    let is_fork = parent.is_fork(fork);
                     if is_fork.any() {
-                        let carried = start + fork.swung(parent.free[end].axis, parent.axes[end]);
+                        let carried = start + fork.swung(parent.axis, row.axes[end]);
                         start = V3::select(is_fork, carried, start);
                     }
-                    starts[end] = V3::select(self.bent, start, starts[end]);
                 }
-            }
-            let row = &mut self.rows[index];
-            row.axes = axes;
-            for end in 0..2 {
-                let start = starts[end];
-                row.path[end] = Segment { start, end: start + axes[end] * row.free[end].length };
+                let origin = V3::select(self.bent, start, free.origin);
+                let axis = V3::select(self.bent, axis, free.axis);
+                self.rows[index].axes[end] = axis;
+                self.rows[index].path[end] = Free { origin, axis, ..*free }.segment();
             }
         }
     }
 
-    /// Lets δ decay over the frame that was just traced, but for the `threatened` lanes.
-    #[inline(always)]
-    pub(super) fn coast(&mut self, threatened: L::Mask, dt: f64) {
-        let coasting = self.bent & !threatened;
-        for row in self.rows.iter_mut().filter(|_| coasting.any()) {
-            let spin = row.bend.decayed(row.rate, dt, row.decay.1).spin;
-            row.bend = Bend {
-                offset: V3::select(coasting, row.axes[1] - row.free[1].axis, row.bend.offset),
-                spin: V3::select(coasting, spin, row.bend.spin),
-            };
-        }
-    }
-
-    /// Turns the free frames in [`Pack::solved`] by δ.
-    #[inline(always)]
+    /// Ends the frame: turns the free pose in [`Pack::solved`] by δ.
     pub(super) fn publish(&mut self, pack: &mut Pack<L>) {
-        let mut size = pack.zero;
-        for (Row { bend, .. }, &live) in self.rows.iter().zip(&pack.live) {
-            let own = bend.offset.length_squared() + bend.spin.length_squared() * 0.01;
-            size = size.max(L::select(live, own, pack.zero));
+        if !std::mem::take(&mut self.is_awake) {
+            return;
         }
-        self.bent = size.above(NEGLIGIBLE_BEND * NEGLIGIBLE_BEND);
-        if (size.above(0.0) & !self.bent).any() {
-            self.straighten(!self.bent);
-        }
-        for (solved, row) in pack.solved.iter_mut().zip(&self.rows).filter(|_| self.bent.any()) {
-            let bent = solved.frame.aimed(row.bend.axis(solved.frame.axis));
-            solved.frame = Frame::select(self.bent, bent, solved.frame);
-        }
+        wide!(pack, {
+            let mut size = pack.zero;
+            for (Row { bend, .. }, &live) in self.rows.iter().zip(&pack.live) {
+                let own = bend.offset.length_squared() + bend.spin.length_squared() * 0.01;
+                size = size.max(L::select(live, own, pack.zero));
+            }
+            self.bent = size.above(NEGLIGIBLE_BEND * NEGLIGIBLE_BEND);
+            if (size.above(0.0) & !self.bent).any() {
+                self.straighten(!self.bent);
+            }
+            if self.bent.any() {
+                for (solved, row) in pack.solved.iter_mut().zip(&self.rows) {
+                    let bent = solved.frame.aimed(row.bend.axis(solved.frame.axis));
+                    solved.frame = Frame::select(self.bent, bent, solved.frame);
+                }
+                pack.place_joints();
+            }
+        });
     }
 
     #[inline(always)]

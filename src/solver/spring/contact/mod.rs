@@ -15,8 +15,7 @@ mod strand;
 
 use self::island::{Island, Scratch};
 use self::layer::Layer;
-use super::Chains;
-use crate::lanes::{Lanes, Mask};
+use crate::lanes::{Lanes, Mask, wide};
 use crate::setup::plan::Collision;
 use crate::solver::legs::{Legs, SWINGING_STEPS};
 use crate::solver::{Pack, Surroundings, Visitor};
@@ -55,16 +54,13 @@ impl<L: Lanes> Contacts<L> {
     }
 
     /// Pushes chains that start inside a collider out of it, and leaves them at rest there.
-    pub(super) fn reset(
-        &mut self,
-        packs: &mut [Pack<L>],
-        chains: &Chains<L>,
-        around: &mut Surroundings,
-    ) {
-        self.record(packs, chains, around, false);
-        self.layers.iter_mut().for_each(|layer| layer.straighten(packs[0].zero.below(1.0)));
+    pub(super) fn reset(&mut self, packs: &mut [Pack<L>], around: &mut Surroundings) {
+        for (layer, pack) in self.layers.iter_mut().zip(&mut *packs) {
+            layer.start(pack, around.dt);
+            layer.straighten(pack.zero.below(1.0));
+        }
         let line =
-            |pack: usize, row: usize| chains[pack][row].pose().segment(chains[pack][row].length);
+            |pack: usize, row: usize| packs[pack].solved[row].segment(packs[pack].now[row].length);
         self.legs.find(packs, line, around);
         for step in if self.legs.is_empty() { SWINGING_STEPS } else { 0 }..=SWINGING_STEPS {
             self.legs.swing(&mut around.colliders, step);
@@ -75,37 +71,28 @@ impl<L: Lanes> Contacts<L> {
         self.publish(packs);
     }
 
-    pub(super) fn resume(
-        &mut self,
-        packs: &mut [Pack<L>],
-        chains: &Chains<L>,
-        around: &Surroundings,
-    ) {
-        self.record(packs, chains, around, false);
+    pub(super) fn resume(&mut self, packs: &mut [Pack<L>], around: &Surroundings) {
+        for (layer, pack) in self.layers.iter_mut().zip(&mut *packs) {
+            layer.start(pack, around.dt);
+        }
         self.publish(packs);
     }
 
     /// Corrects [`Pack::solved`], which holds the free pose at the end of the frame.
-    #[inline(always)]
-    pub(super) fn step(
-        &mut self,
-        packs: &mut [Pack<L>],
-        chains: &Chains<L>,
-        around: &Surroundings,
-    ) {
-        self.record(packs, chains, around, true);
-        let mut islands = self.islands.iter_mut().peekable();
-        for (index, pack) in packs.iter().enumerate() {
-            // A collider between two linked chains may threaten neither, and still hit their link.
-            let mut threatened = pack.zero.below(1.0);
+    pub(super) fn step(&mut self, packs: &mut [Pack<L>], around: &Surroundings) {
+        for (layer, pack) in self.layers.iter_mut().zip(&mut *packs) {
+            layer.record(pack);
             if around.rungs.is_empty() {
-                threatened = self.layers[index].threatened(pack, around);
-                self.layers[index].coast(threatened, around.dt);
+                pack.clear = wide!(pack, layer.coast(pack, around));
+            } else {
+                // A collider between two linked chains may miss both, and still hit their link.
+                layer.wake(pack, around.dt);
             }
-            while let Some(island) = islands.next_if(|island| island.first_lane().0 == index) {
-                if threatened.has(island.first_lane().1) {
-                    island.step(packs, &mut self.layers, around, &mut self.scratch, true);
-                }
+        }
+        for island in &mut self.islands {
+            let (pack, lane) = island.first_lane();
+            if !packs[pack].clear.has(lane) {
+                island.step(packs, &mut self.layers, around, &mut self.scratch, true);
             }
         }
         self.publish(packs);
@@ -115,23 +102,7 @@ impl<L: Lanes> Contacts<L> {
         self.layers.iter_mut().zip(packs).for_each(|(layer, pack)| layer.visit(pack, visitor));
     }
 
-    #[inline(always)]
-    fn record(
-        &mut self,
-        packs: &[Pack<L>],
-        chains: &Chains<L>,
-        around: &Surroundings,
-        is_step: bool,
-    ) {
-        for ((layer, pack), bones) in self.layers.iter_mut().zip(packs).zip(chains) {
-            layer.record(pack, bones, around.dt, is_step);
-        }
-    }
-
-    #[inline(always)]
     fn publish(&mut self, packs: &mut [Pack<L>]) {
-        for (layer, pack) in self.layers.iter_mut().zip(packs) {
-            layer.publish(pack);
-        }
+        self.layers.iter_mut().zip(packs).for_each(|(layer, pack)| layer.publish(pack));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::layer::Bend;
 use crate::collide::Segment;
 use crate::lanes::{Lanes, Real, V3, Vec3};
-use crate::solver::spring::bone::SpringBone;
+use crate::solver::Pack;
 
 /// A bone as the spring alone poses it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +13,7 @@ pub(super) struct Free<R> {
     pub origin: V3<R>,
     /// u.
     pub axis: V3<R>,
-    /// The keyed direction under the free parent.
+    /// The keyed direction under the free parent, if the chain has limits.
     pub keyed: V3<R>,
     pub length: R,
     pub radius: R,
@@ -25,11 +25,15 @@ impl<L: Lanes> Free<L> {
         Self { origin: vector, axis: vector, keyed: vector, length: zero, radius: zero }
     }
 
+    /// Takes a row of [`Pack::solved`], before any contact has turned it.
     #[inline(always)]
-    pub(super) fn new(bone: &SpringBone<L>, radius: L) -> Self {
-        let pose = bone.pose();
-        let length = bone.length * pose.stretch;
-        Self { origin: pose.origin, axis: pose.frame.axis, keyed: bone.keyed.axis, length, radius }
+    pub(super) fn read(&mut self, pack: &Pack<L>, row: usize) {
+        let (bone, target) = (&pack.solved[row], &pack.now[row]);
+        (self.origin, self.axis) = (bone.origin, bone.frame.axis);
+        (self.length, self.radius) = (target.length * bone.stretch, target.radius);
+        if pack.features.limit {
+            self.keyed = target.under(pack.parent(row)).frame.axis;
+        }
     }
 
     #[inline(always)]
@@ -47,7 +51,12 @@ impl<L: Lanes> Free<L> {
 impl<R: Real> Free<R> {
     #[inline(always)]
     pub(super) fn tip(&self) -> V3<R> {
-        self.origin + self.axis * self.length
+        self.axis.mul_add(self.length, self.origin)
+    }
+
+    #[inline(always)]
+    pub(super) fn segment(&self) -> Segment<R> {
+        Segment { start: self.origin, end: self.tip() }
     }
 
     /// Whether a child's joint is really `off_tip` from this bone's tip, or only by rounding.

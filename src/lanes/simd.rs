@@ -1,5 +1,6 @@
 //! [`Lanes`] on `fearless_simd`, and the choice of instructions at run time.
 
+use std::hint::black_box;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use fearless_simd::prelude::*;
@@ -106,6 +107,11 @@ impl<S: Simd> Real for Wide<S> {
     }
 
     #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        Self(self.0.mul_add(factor.0, addend.0))
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         Self(self.0.sqrt())
     }
@@ -166,6 +172,12 @@ impl<S: Simd> Lanes for Wide<S> {
 
     #[inline(always)]
     fn transpose([a, b, c, d]: [Self; WIDTH]) -> [Self; WIDTH] {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = a.0.simd.level().as_avx2() {
+            let rows = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
+            let [x, y, z, w] = super::avx2::transpose(avx2, rows);
+            return [a.load(&x), a.load(&y), a.load(&z), a.load(&w)];
+        }
         let (ac_low, ac_high) = a.0.interleave(c.0);
         let (bd_low, bd_high) = b.0.interleave(d.0);
         let (x, y) = ac_low.interleave(bd_low);
@@ -174,7 +186,24 @@ impl<S: Simd> Lanes for Wide<S> {
     }
 
     #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn prefetch<T>(self, address: *const T) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = self.0.simd.level().as_avx2() {
+            super::avx2::prefetch(avx2, address.cast());
+        }
+    }
+
+    #[inline(always)]
     fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
-        self.0.simd.vectorize(work)
+        self.0.simd.vectorize(
+            #[inline(always)]
+            || {
+                // A vector on the stack makes the compiler align it. Otherwise spilled registers
+                // straddle cache lines or pages, in some runs and not in others.
+                black_box(&self.splat(0.0));
+                work()
+            },
+        )
     }
 }
