@@ -2,7 +2,7 @@
 
 use crate::Matrix;
 use crate::affine::Affine;
-use crate::collide::{Segment, Solid};
+use crate::collide::{Bounds, Segment, Solid};
 use crate::rig::Rig;
 use crate::setup::plan::Dial;
 
@@ -93,12 +93,12 @@ impl Outline {
         };
         let deepest = |segment: Segment<f64>, radius: f64, hits: &dyn Fn(usize) -> bool| {
             let length = (segment.end - segment.start).length();
-            let depth = |solid: &Solid| {
-                solid.nearest_to_segment(segment).penetration(radius, length, solid)
-            };
-            (0..solids.len())
-                .filter(|&index| hits(index))
-                .map(|i| depth(&solids[i]))
+            let bounds = Bounds::of(segment.start).union(Bounds::of(segment.end));
+            let near = solids.iter().enumerate().filter(|(_, solid)| bounds.gap(solid) < radius);
+            near.filter(|&(index, _)| hits(index))
+                .map(|(_, solid)| {
+                    solid.nearest_to_segment(segment).penetration(radius, length, solid)
+                })
                 .fold(0.0, f64::max)
         };
 

@@ -140,6 +140,7 @@ class World:
         self._id = handle.value
         self._free = weakref.finalize(self, _destroy, self._id)
         self._outline_parts: int | None = None
+        self._nodes: tuple[bytes, tuple[PoseNode, ...]] = (b"", ())
         self._add(skeleton)
         self.update(setup)
 
@@ -168,15 +169,11 @@ class World:
     @property
     def nodes(self) -> tuple[PoseNode, ...]:
         """The nodes that make up a pose, parents first."""
-        return tuple(
-            PoseNode(
-                node.node,
-                *map(_native.optional, (node.parent, node.chain, node.aim)),
-                rotates=bool(node.rotates),
-                translates=bool(node.translates),
-            )
-            for node in _native.read_array(_get_nodes, _PoseNode, self._handle)
-        )
+        found = _native.read_array(_get_nodes, _PoseNode, self._handle)
+        # Most updates leave them as they were, and unpacking them can take longer than a bake.
+        if bytes(found) != self._nodes[0]:
+            self._nodes = bytes(found), tuple(map(_unpack_node, found))
+        return self._nodes[1]
 
     @property
     def timeline(self) -> Timeline:
@@ -254,6 +251,11 @@ class World:
         indices = ints(*(_native.NONE if parent is None else parent for parent in parents))
         kinds = ints(*(0 if skeleton.is_joint(node) else 1 for node in nodes))
         _add_nodes(self._handle, names, indices, kinds, len(nodes), None)
+
+
+def _unpack_node(node: _PoseNode) -> PoseNode:
+    parent, chain, aim = map(_native.optional, (node.parent, node.chain, node.aim))
+    return PoseNode(node.node, parent, chain, aim, bool(node.rotates), bool(node.translates))
 
 
 def _in_and_out(poses: Any, name: str, solved: Any) -> tuple[tuple[Any, ...], Any]:

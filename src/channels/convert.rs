@@ -38,7 +38,8 @@ pub fn convert(
     let mut moved = try_filled(false, nodes.len(), "nodes")?;
     let lends_scale = nodes.iter().any(|node| node.inherit.compensate_parent_scale);
     let scales = try_filled(None, if lends_scale { input.len() } else { 0 }, "scales")?;
-    let mut range = Range { nodes, frames, input, solved, scales };
+    let track = try_filled([DAffine3::IDENTITY; 2], frames, "a node's matrices")?;
+    let mut range = Range { nodes, input, solved, scales, track };
 
     keys.fill(0.0);
     for (index, curves) in keys.chunks_exact_mut(CURVES * frames).enumerate() {
@@ -109,11 +110,12 @@ fn check(nodes: &[Node], input: &[Matrix], solved: &[Matrix], keys: &[f64]) -> R
 
 struct Range<'a> {
     nodes: &'a [Node],
-    frames: usize,
     input: &'a [Matrix],
     solved: &'a mut [Matrix],
     /// The scale channel of each keyed node, laid out like the poses, if any child undoes it.
     scales: Vec<Option<DVec3>>,
+    /// The input and solved matrix of the node at hand, on each frame.
+    track: Vec<[DAffine3; 2]>,
 }
 
 impl Range<'_> {
@@ -132,7 +134,11 @@ impl Range<'_> {
             node.rotation.matrix(node.before.map_or(node.rotation.rest(), From::from));
         let mut has_shown = false;
 
-        for frame in 0..self.frames {
+        // A node's matrices lie a whole pose apart. Only in a tight loop do their loads overlap.
+        for (pair, at) in self.track.iter_mut().zip((index..).step_by(self.nodes.len())) {
+            *pair = [to_affine(&self.input[at]), to_affine(&self.solved[at])];
+        }
+        for (frame, [world, goal]) in self.track.iter().enumerate() {
             if let Some(transform) = node.transforms.get(frame) {
                 mount = Mount::new(transform, node.inherit);
             }
@@ -145,9 +151,8 @@ impl Range<'_> {
                 frame: mount.frame(&parent_of(pose), parent_scale),
             };
             let (source, target) = (under(input), under(solved));
-            let (world, goal) = (to_affine(&input[index]), to_affine(&solved[index]));
 
-            let Some(mut local) = source.local(&world) else {
+            let Some(mut local) = source.local(world) else {
                 // Nothing shows of a hidden node, so its solved matrix stands.
                 let point = Local { translation, turn: DMat3::IDENTITY, stretch: DMat3::ZERO };
                 translation = target.translation(&point, goal.translation).unwrap_or(translation);
@@ -158,7 +163,7 @@ impl Range<'_> {
                 let change = Some(to / from).filter(|change| change.is_finite());
                 local.stretch = local.stretch.mul_diagonal_scale(change.unwrap_or(DVec3::ONE));
             }
-            target.follow(&mut local, &goal, || {
+            target.follow(&mut local, goal, || {
                 let tip = to_affine(&input[node.aim?]).translation;
                 Some(invert(&world.matrix3)? * (tip - world.translation))
             });

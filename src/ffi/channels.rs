@@ -184,11 +184,15 @@ pub unsafe extern "C" fn spc_channels_convert(
                 "keys has {key_count} values, and needs {needed}"
             )));
         }
-        let (input, mut solved) =
-            (copy(&buffers.input, input_count)?, copy(&unfitted, input_count)?);
         let mut keys = try_filled(0.0, key_count, "keys")?;
-        channels::convert(&nodes, &input, &mut solved, &mut keys)?;
-        buffers.write(0, &solved);
+        if let Some((input, solved)) = buffers.slices() {
+            channels::convert(&nodes, input, solved, &mut keys)?;
+        } else {
+            let input = copy(&buffers.input, input_count)?;
+            let mut solved = copy(&unfitted, input_count)?;
+            channels::convert(&nodes, &input, &mut solved, &mut keys)?;
+            buffers.write(0, &solved);
+        }
         out.write(keys.into_iter())
     })
 }

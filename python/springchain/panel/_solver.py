@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import threading
 import time
-from dataclasses import dataclass
-from typing import Any, Hashable, Mapping, Sequence
+from typing import Any, Callable, Hashable, Iterator, Mapping, Sequence
 
 from ..errors import Cancelled
 from ..host import Shot
@@ -14,9 +14,11 @@ from ..report import Report
 
 #: In seconds. A solve that is quicker finishes even if it is outdated, so a drag shows motion.
 _PATIENCE = 0.15
+#: The slider is at rest once it has not moved for this many times as long as a quick solve takes.
+_REST = 4
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Playback:
     """A solved preview: an outline of the bake and of its input on each keyed frame."""
 
@@ -35,16 +37,19 @@ class Solver:
     """Runs one solve at a time. Of the requests made meanwhile, only the latest is kept."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._waiting: tuple[Shot, Mapping[str, Any]] | None = None
         self._result: Playback | Exception | None = None
         self._is_running = False
         self._is_dropped = False
+        #: The last outlines of an input, and the shot and the bones that they are of.
+        self._source: tuple[object, Sequence[Outline]] = (None, ())
 
     def request(self, shot: Shot, setup: Mapping[str, Any]) -> None:
         """Asks for a solve. The caller must not change `setup` afterwards."""
         with self._lock:
             self._waiting = (shot, setup)
+            self._lock.notify()
             if not self._is_running:
                 self._is_running = True
                 threading.Thread(target=self._work, name="springchain preview").start()
@@ -53,6 +58,8 @@ class Solver:
         """Cancels every request so far."""
         with self._lock:
             self._waiting, self._result, self._is_dropped = None, None, True
+            self._source = (None, ())
+            self._lock.notify()
 
     def poll(self) -> tuple[Playback | Exception | None, bool]:
         """The newest result since the last poll, if any, and whether another is to come."""
@@ -68,32 +75,65 @@ class Solver:
                     self._is_running = False
                     return
             try:
-                result: Playback | Exception = self._solve(*request)
+                for playback in self._solve(*request):
+                    self._publish(playback)
             except Cancelled:
                 continue
             except Exception as error:
-                result = error
-            with self._lock:
-                is_outdated_error = isinstance(result, Exception) and self._waiting is not None
-                if not (self._is_dropped or is_outdated_error):
-                    self._result = result
+                self._publish(error)
 
-    def _solve(self, shot: Shot, setup: Mapping[str, Any]) -> Playback:
-        deadline = time.monotonic() + _PATIENCE
+    def _publish(self, result: Playback | Exception) -> None:
+        with self._lock:
+            is_outdated_error = isinstance(result, Exception) and self._waiting is not None
+            if not (self._is_dropped or is_outdated_error):
+                self._result = result
+
+    def _solve(self, shot: Shot, setup: Mapping[str, Any]) -> Iterator[Playback]:
+        """The solved poses at once, and when the slider rests, what their keys will show."""
+        began = time.monotonic()
 
         def check(done: float = 0.0) -> None:
-            if self._is_dropped or (self._waiting is not None and time.monotonic() > deadline):
+            is_late = time.monotonic() > began + _PATIENCE
+            if self._is_dropped or (self._waiting is not None and is_late):
                 raise Cancelled()
 
         report = shot._solve_poses(setup, check)
-        # This takes longer than solving and seldom shows, so it waits until the slider rests.
-        if self._waiting is None:
-            shot._fit_keys()
-        frames, solved, source = shot.span.frames(), [], []
-        for frame in frames:
-            check()
-            solved.append(shot.outline(frame))
-            source.append(shot.outline(frame, solved=False))
-        fps, up = shot.scene.fps, setup.get("up", shot.scene.up)
-        roots = [root.handle for root in shot.roots]
-        return Playback(frames, fps, up, bool(setup.get("loop")), solved, source, report, roots)
+        playback = Playback(
+            frames=shot.span.frames(),
+            fps=shot.scene.fps,
+            up=setup.get("up", shot.scene.up),
+            loops=bool(setup.get("loop")),
+            solved=_outlines(shot, check, solved=True),
+            source=self._source_outlines(shot, check),
+            report=report,
+            roots=[root.handle for root in shot.roots],
+        )
+        yield playback
+
+        # Fitting keys takes several solves' time and cannot be cancelled. It seldom shows.
+        with self._lock:
+            rest = _REST * min(time.monotonic() - began, _PATIENCE)
+            if self._lock.wait_for(lambda: self._is_dropped or self._waiting is not None, rest):
+                return
+        shot._fit_keys()
+        yield dataclasses.replace(playback, solved=_outlines(shot, check, solved=True))
+
+    def _source_outlines(self, shot: Shot, check: Callable[[], None]) -> Sequence[Outline]:
+        """Of all the values of a setup, only `tip` moves a bone of the input."""
+        first = shot.outline(shot.span.first, solved=False)
+        key = (shot, [part.end for part in first if part.kind == "leaf"])
+        known, outlines = self._source
+        if key != known:
+            outlines = _outlines(shot, check, solved=False)
+            with self._lock:
+                if not self._is_dropped:
+                    self._source = (key, outlines)
+        return outlines
+
+
+def _outlines(shot: Shot, check: Callable[[], None], *, solved: bool) -> list[Outline]:
+    outlines = []
+    for frame in shot.span.frames():
+        check()
+        outlines.append(shot.outline(frame, solved=solved))
+    return outlines
