@@ -30,7 +30,7 @@ impl<R: Real> Affine<R> {
     #[inline(always)]
     pub(crate) fn vector(&self, local: V3<R>) -> V3<R> {
         let [x, y, z] = self.axes;
-        z.mul_add(local.z, y.mul_add(local.y, x * local.x))
+        z.madd(local.z, y.madd(local.y, x * local.x))
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ impl<'a, I: Iterator<Item = &'a Matrix> + Clone> WithLanes for Check<I> {
                 let mut sums = [zero; 4];
                 for matrix in self.0.clone() {
                     for (sum, column) in sums.iter_mut().zip(matrix.as_chunks::<WIDTH>().0) {
-                        *sum = zero.load(column).mul_add(zero.load(column), *sum);
+                        *sum = zero.load(column).madd(zero.load(column), *sum);
                     }
                 }
                 sums

@@ -128,7 +128,8 @@ impl Stepper {
 
     fn solve(&mut self, advance: Advance, solved: &mut [Matrix]) {
         let (origin, first) = (self.start.frame, self.steps);
-        let block = Block { origin, first, advance, poses: &self.pose, audit: false };
-        self.engine.solve(block, solved).expect("the world has checked the pose");
+        let block =
+            Block { origin, first, advance, poses: &self.pose, is_checked: true, audit: false };
+        self.engine.solve(block, solved).expect("only an unchecked pose can fail");
     }
 }

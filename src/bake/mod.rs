@@ -122,13 +122,15 @@ impl Bake {
 
     /// Cuts a run of frames into blocks.
     fn blocks(&self, frames: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
-        let fitting = |matrices: usize| {
-            (matrices / self.engine.context.pose_size().max(1))
-                .clamp(MIN_BLOCK_FRAMES, MAX_BLOCK_FRAMES)
+        let context = &self.engine.context;
+        let fitting = |matrices: usize, least: usize| {
+            (matrices / context.pose_size().max(1)).clamp(least, MAX_BLOCK_FRAMES)
         };
-        let threaded = fitting(THREADED_BLOCK_MATRICES);
+        // Each thread has a block of its own to write to. Together they must not outgrow the bake.
+        let least = (context.clock.timeline.frames / self.threads).clamp(1, MIN_BLOCK_FRAMES);
+        let threaded = fitting(THREADED_BLOCK_MATRICES, least);
         let is_threaded = self.engine.useful_threads(self.threads, threaded.min(frames.len())) > 1;
-        let length = if is_threaded { threaded } else { fitting(BLOCK_MATRICES) };
+        let length = if is_threaded { threaded } else { fitting(BLOCK_MATRICES, MIN_BLOCK_FRAMES) };
         frames.clone().step_by(length).map(move |first| first..(first + length).min(frames.end))
     }
 
@@ -161,8 +163,11 @@ impl Bake {
         solved: &mut [Matrix],
         audit: bool,
     ) -> Result<()> {
-        let origin = self.engine.context.clock.frame(0);
-        self.engine.solve_on(self.threads, Block { origin, first, advance, poses, audit }, solved)
+        let clock = &self.engine.context.clock;
+        // A loop checks all its poses before its first pass.
+        let (origin, is_checked) = (clock.frame(0), clock.cycle.is_some());
+        let block = Block { origin, first, advance, poses, is_checked, audit };
+        self.engine.solve_on(self.threads, block, solved)
     }
 
     fn finish(mut self, loops: Option<Vec<LoopReport>>) -> Baked {

@@ -40,16 +40,16 @@ impl<R: Real> Frame<R> {
     pub(crate) fn normal(self) -> V3<R> {
         let (a, s) = (self.axis, self.side);
         V3::new(
-            a.y.mul_add(s.z, -(a.z * s.y)),
-            a.z.mul_add(s.x, -(a.x * s.z)),
-            a.x.mul_add(s.y, -(a.y * s.x)),
+            a.y.madd(s.z, -(a.z * s.y)),
+            a.z.madd(s.x, -(a.x * s.z)),
+            a.x.madd(s.y, -(a.y * s.x)),
         )
     }
 
     /// Takes a vector out of this frame.
     #[inline(always)]
     pub(crate) fn to_world(self, local: V3<R>) -> V3<R> {
-        self.normal().mul_add(local.z, self.side.mul_add(local.y, self.axis * local.x))
+        self.normal().madd(local.z, self.side.madd(local.y, self.axis * local.x))
     }
 
     /// Takes a vector into this frame.

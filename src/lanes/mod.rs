@@ -58,7 +58,7 @@ pub(crate) trait Real:
     /// A constant of the same type. `self` only proves that the CPU has the instructions.
     fn splat(self, value: f64) -> Self;
     /// self·factor + addend. Lanes round once if their instructions can, and `f64` always twice.
-    fn mul_add(self, factor: Self, addend: Self) -> Self;
+    fn madd(self, factor: Self, addend: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     /// Unspecified for NaN, like the instruction.
@@ -113,7 +113,7 @@ pub(crate) trait Real:
 
     #[inline(always)]
     fn lerp(self, to: Self, share: Self) -> Self {
-        (to - self).mul_add(share, self)
+        (to - self).madd(share, self)
     }
 }
 
@@ -155,6 +155,16 @@ pub(crate) trait Lanes: Real {
     /// Runs an `#[inline(always)]` closure with this type's instructions enabled.
     fn vectorize<T>(self, work: impl FnOnce() -> T) -> T;
 
+    #[inline(always)]
+    fn no_lanes(self) -> Self::Mask {
+        self.splat(0.0).above(0.0)
+    }
+
+    #[inline(always)]
+    fn all_lanes(self) -> Self::Mask {
+        !self.no_lanes()
+    }
+
     /// The mask of the lanes for which `is_set` holds.
     #[inline(always)]
     fn mask(self, mut is_set: impl FnMut(usize) -> bool) -> Self::Mask {
@@ -171,7 +181,7 @@ impl Real for f64 {
     }
 
     #[inline(always)]
-    fn mul_add(self, factor: Self, addend: Self) -> Self {
+    fn madd(self, factor: Self, addend: Self) -> Self {
         self * factor + addend
     }
 

@@ -107,7 +107,7 @@ impl<S: Simd> Real for Wide<S> {
     }
 
     #[inline(always)]
-    fn mul_add(self, factor: Self, addend: Self) -> Self {
+    fn madd(self, factor: Self, addend: Self) -> Self {
         Self(self.0.mul_add(factor.0, addend.0))
     }
 

@@ -44,16 +44,16 @@ impl<R: Real> V3<R> {
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> R {
-        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+        self.z.madd(other.z, self.y.madd(other.y, self.x * other.x))
     }
 
     /// self·factor + addend.
     #[inline(always)]
-    pub(crate) fn mul_add(self, factor: R, addend: Self) -> Self {
+    pub(crate) fn madd(self, factor: R, addend: Self) -> Self {
         Self::new(
-            self.x.mul_add(factor, addend.x),
-            self.y.mul_add(factor, addend.y),
-            self.z.mul_add(factor, addend.z),
+            self.x.madd(factor, addend.x),
+            self.y.madd(factor, addend.y),
+            self.z.madd(factor, addend.z),
         )
     }
 
@@ -85,7 +85,7 @@ impl<R: Real> V3<R> {
 
     #[inline(always)]
     pub(crate) fn lerp(self, to: Self, share: R) -> Self {
-        (to - self).mul_add(share, self)
+        (to - self).madd(share, self)
     }
 
     #[inline(always)]
@@ -117,7 +117,7 @@ impl<R: Real> V3<R> {
     /// The part of this vector that is perpendicular to the unit vector `axis`.
     #[inline(always)]
     pub(crate) fn reject(self, axis: Self) -> Self {
-        axis.mul_add(-self.dot(axis), self)
+        axis.madd(-self.dot(axis), self)
     }
 
     /// Some unit vector perpendicular to this unit vector (Duff et al. 2017, "Building an
@@ -141,7 +141,7 @@ impl<R: Real> V3<R> {
     /// A half turn has no shortest arc. It is taken about this vector, which stays as it is.
     #[inline(always)]
     pub(crate) fn carried(self, from: Self, to: Self) -> Self {
-        (from + to).mul_add(-(self.dot(to) / (from.dot(to) + 1.0).at_least(1e-12)), self)
+        (from + to).madd(-(self.dot(to) / (from.dot(to) + 1.0).at_least(1e-12)), self)
     }
 }
 

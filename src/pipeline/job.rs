@@ -58,7 +58,7 @@ impl Job {
 
     /// Writes the job's own slots of `solved`, whose untouched slots must be filled in already.
     ///
-    /// It checks its own slots of each pose as it comes to it. By then they are in cache.
+    /// It checks its own slots a pose at a time, so that they come from memory only once.
     pub(super) fn solve(
         &mut self,
         context: &Context,
@@ -69,7 +69,9 @@ impl Job {
         let mut poses = block.poses.chunks_exact(size).peekable();
         for (index, solved) in (block.first..).zip(solved.chunks_exact_mut(size)) {
             let input = poses.next().expect("there is an input for each output");
-            poses::check_slots(input, &self.slots)?;
+            if !block.is_checked {
+                poses::check_slots(input, &self.slots)?;
+            }
             let frame = block.origin + index as f64;
             let advance = if index == block.first { block.advance } else { Advance::Step };
             let ahead = Lookahead::new(solved, poses.peek().unwrap_or(&input));

@@ -52,8 +52,8 @@ pub(crate) struct Context {
     gravity: Vec3,
     /// The slots that no chain moves.
     untouched: Vec<usize>,
-    /// The slots that any job may read: the untouched ones, and those that carry a force.
-    shared: Vec<usize>,
+    /// The slots that carry a force. Like the untouched ones, any job may read them.
+    forces: Vec<usize>,
 }
 
 impl Context {
@@ -72,17 +72,19 @@ impl Context {
             UpAxis::Z => Vec3::X.cross(Vec3::Y),
         };
         let gravity = up * (-STANDARD_GRAVITY / unit);
-        let untouched: Vec<_> = (0..pose.len()).filter(|&slot| rig.owner(slot).is_none()).collect();
-        let forces = layout.plan.force_nodes().map(|node| layout.slot(node));
-        let shared = untouched.iter().copied().chain(forces).collect();
-        Ok(Arc::new(Self { rig, clock: clock.clone(), unit, gravity, untouched, shared }))
+        let untouched = (0..pose.len()).filter(|&slot| rig.owner(slot).is_none()).collect();
+        let forces = layout.plan.force_nodes().map(|node| layout.slot(node)).collect();
+        Ok(Arc::new(Self { rig, clock: clock.clone(), unit, gravity, untouched, forces }))
     }
 
-    /// Checks the shared nodes and copies the untouched ones, for any number of poses.
-    fn pass_through(&self, input: &[Matrix], solved: &mut [Matrix]) -> Result<(), Unsound> {
+    /// Checks the nodes that any job may read, and copies those that no chain moves.
+    fn pass_through(&self, block: Block, solved: &mut [Matrix]) -> Result<(), Unsound> {
         let size = self.pose_size().max(1);
-        for (input, solved) in input.chunks_exact(size).zip(solved.chunks_exact_mut(size)) {
-            poses::check_slots(input, &self.shared)?;
+        for (input, solved) in block.poses.chunks_exact(size).zip(solved.chunks_exact_mut(size)) {
+            if !block.is_checked {
+                poses::check_slots(input, &self.untouched)?;
+                poses::check_slots(input, &self.forces)?;
+            }
             for &slot in &self.untouched {
                 solved[slot] = input[slot];
             }
@@ -97,7 +99,7 @@ impl Context {
         block: Block,
         solved: &mut [Matrix],
     ) -> Result<()> {
-        self.pass_through(block.poses, solved)
+        self.pass_through(block, solved)
             .and_then(|()| jobs.try_for_each(|job| job.solve(self, block, solved)))
             // The error names the block's first bad value, whichever one was met.
             .map_err(|_| {
@@ -120,6 +122,8 @@ pub(crate) struct Block<'a> {
     /// How the chains come to the first pose. They step to each of the others.
     pub advance: Advance,
     pub poses: &'a [Matrix],
+    /// Whether the poses are known to be sound. If not, each part is checked as it is reached.
+    pub is_checked: bool,
     /// Whether to check the result for the report, which may allocate.
     pub audit: bool,
 }

@@ -32,12 +32,12 @@ impl<R: Real> Delay<R> {
     /// The part of yₖ that is known before xₖ is, from the last value and its delayed one.
     #[inline(always)]
     pub(crate) fn past(self, last: V3<R>, last_delayed: V3<R>) -> V3<R> {
-        last_delayed.mul_add(-self.a, last)
+        last_delayed.madd(-self.a, last)
     }
 
     /// yₖ, from xₖ and the [`past`](Self::past).
     #[inline(always)]
     pub(crate) fn delayed(self, value: V3<R>, past: V3<R>) -> V3<R> {
-        value.mul_add(self.a, past)
+        value.madd(self.a, past)
     }
 }

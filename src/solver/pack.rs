@@ -65,7 +65,7 @@ impl<L: Lanes> Pack<L> {
             pin: Segment { start: origin, end: origin },
             hits: Vec::new(),
             solved: vec![Bone::empty(zero); rows],
-            clear: zero.above(0.0),
+            clear: zero.no_lanes(),
         }
     }
 
@@ -244,7 +244,7 @@ impl<R: Real> Bone<R> {
     /// The bone from joint to tip, given its keyed length.
     #[inline(always)]
     pub(crate) fn segment(&self, length: R) -> Segment<R> {
-        let end = self.frame.axis.mul_add(length * self.stretch, self.origin);
+        let end = self.frame.axis.madd(length * self.stretch, self.origin);
         Segment { start: self.origin, end }
     }
 }

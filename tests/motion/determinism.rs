@@ -123,6 +123,25 @@ fn chain_does_not_depend_on_unrelated_ones() {
     }
 }
 
+/// A short chain is padded to the longest in its pack, and a pack does more work once any of its
+/// chains is bent. Neither may show in a chain that brushes a collider and then recovers.
+#[test]
+fn touching_chain_does_not_depend_on_its_neighbours_in_the_lanes() {
+    let hair = |root: &str| {
+        json!({"chains": [{"root": root, "radius": 0.02}], "colliders": [{
+            "shape": "sphere", "node": "Hips", "offset": [0, -0.25, 0], "radius": 0.12
+        }]})
+    };
+    let all = character().bake_in(&hair("Hair*_0"), &SCENE()).solved;
+    let free = character().bake_in(&with(&hair("Hair*_0"), json!({"colliders": []})), &SCENE());
+    for index in 0..12 {
+        let name = format!("Hair{index}_");
+        let alone = character().bake_in(&hair(&format!("{name}0")), &SCENE()).solved;
+        assert_eq!(all.distance(&alone, &name), 0.0, "{name}");
+        assert!(all.distance(&free.solved, &name) > 1e-4, "{name} touched nothing");
+    }
+}
+
 struct Recorder<'a> {
     input: &'a [Matrix],
     size: usize,
@@ -164,15 +183,50 @@ fn stream_gives_the_bake_with_rising_progress() {
 }
 
 #[test]
-fn bake_stops_for_a_cancel_and_names_a_bad_matrix() {
+fn bake_stops_for_a_cancel() {
     let rig = Rig::tail(4, dance);
     let mut world = rig.world(&json!({"chains": [{"root": "Tail0"}]}), &SCENE()).unwrap();
-    let mut input = rig.poses(&world, 30.0);
+    let input = rig.poses(&world, 30.0);
     let mut solved = input.clone();
     assert_eq!(
         world.bake(&input, &mut solved, |_| false).unwrap_err().kind(),
         ErrorKind::Cancelled
     );
+}
+
+/// Jobs check their own matrices, and one may get further than another before it meets a bad one.
+#[test]
+fn bake_names_the_earliest_bad_matrix_whichever_node_holds_it() {
+    let mut setup = setup(json!({"solver": "physics", "tip": 0}));
+    setup["winds"][0]["node"] = json!("Hair3_1");
+    let rig = character();
+    let mut world = rig.world(&setup, &Scene::new(30.0, 0.0, 8.0)).unwrap();
+    let (sound, size) = (rig.poses(&world, 30.0), world.nodes().len());
+    for slot in 0..size {
+        let mut input = sound.clone();
+        input[2 * size + slot][slot % 16] = [f64::NAN, f64::INFINITY, -1e31][slot % 3];
+        input[3 * size + (slot + size / 2) % size][12] = f64::NAN;
+        let expected = world.check_poses(0.0, &input).unwrap_err().to_string();
+        assert!(expected.contains("at frame 2;"), "{expected}");
+
+        world.set_threads(1 + slot % 2);
+        let baked = world.bake(&input, &mut sound.clone(), |_| true);
+        let mut stream = Recorder { input: &input, size, solved: Vec::new(), progress: Vec::new() };
+        for error in [baked, world.bake_stream(&mut stream)].map(Result::unwrap_err) {
+            assert_eq!((error.kind(), error.to_string()), (ErrorKind::Pose, expected.clone()));
+        }
+    }
+}
+
+#[test]
+fn bad_matrix_is_named_and_a_merely_huge_one_is_solved() {
+    let rig = Rig::tail(4, dance);
+    let mut world = rig.world(&json!({"chains": [{"root": "Tail0"}]}), &SCENE()).unwrap();
+    let mut input = rig.poses(&world, 30.0);
+    let mut solved = input.clone();
+    input[17 * 6 + 3][13] = 1e30;
+    world.bake(&input, &mut solved, |_| true).unwrap();
+    assert!(solved.as_flattened().iter().all(|value| value.is_finite()));
 
     input[17 * 6 + 3][13] = f64::NAN;
     let message = world.bake(&input, &mut solved, |_| true).unwrap_err().to_string();

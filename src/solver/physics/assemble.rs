@@ -177,7 +177,7 @@ impl<L: Lanes> Body<L> {
     /// which a limit pulled, and so must let go.
     #[inline(always)]
     pub(super) fn react_to_limits(&mut self, pack: &Pack<L>, substep: &Substep) -> L::Mask {
-        let mut has_pulled = pack.zero.above(0.0);
+        let mut has_pulled = pack.zero.no_lanes();
         for (row, &parent) in pack.parents.iter().enumerate() {
             let mut turn = self.tree.corrections[row].turn;
             if let Some(parent) = parent {
@@ -196,7 +196,7 @@ impl<L: Lanes> Body<L> {
     /// The lanes in which a bone is farther past its limit than its torque accounts for.
     #[inline(always)]
     pub(super) fn passes_limits(&self, pack: &Pack<L>, substep: &Substep) -> L::Mask {
-        let mut is_past = pack.zero.above(0.0);
+        let mut is_past = pack.zero.no_lanes();
         for (row, trial) in self.trials.iter().enumerate() {
             let torque = self.motions[row].limit_torque;
             let give = L::select(torque.above(0.0), torque / trial.limit_stiffness, pack.zero);

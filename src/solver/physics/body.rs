@@ -94,7 +94,7 @@ impl<L: Lanes> Body<L> {
         let line = Segment { start: vector, end: vector };
         let trial = Trial {
             target: Target::empty(zero),
-            is_target_fixed: zero.above(0.0),
+            is_target_fixed: zero.no_lanes(),
             keyed_turn: vector,
             unswung: frame,
             unfelt: vector,
@@ -109,7 +109,7 @@ impl<L: Lanes> Body<L> {
             limit: Constraint { value: zero, gradient: vector },
             limit_stiffness: zero,
         };
-        let none = zero.above(0.0);
+        let none = zero.no_lanes();
         Self {
             motions: vec![Motion::at_rest(frame); rows],
             memory: zero,
@@ -147,7 +147,7 @@ impl<L: Lanes> Body<L> {
     pub(super) fn begin(&mut self, pack: &Pack<L>, around: &Surroundings, substep: &Substep) {
         let gravity = around.gravity.length();
         self.materials.update(pack, gravity, substep.seconds);
-        self.jumped = !pack.zero.above(0.0);
+        self.jumped = pack.zero.all_lanes();
         if !substep.is_settling {
             self.follow_root(pack, around.dt, gravity / 9.81);
         }
@@ -268,7 +268,7 @@ impl<L: Lanes> Body<L> {
             trial.bone.stretch =
                 L::select(dials[Dial::Flex].above(0.0), motion.stretch, pack.zero + 1.0);
         }
-        self.busy = !pack.zero.above(0.0);
+        self.busy = pack.zero.all_lanes();
     }
 
     /// Bows the first guess from the root to the bone in `last` about `hinge`, by shares of [`BOW`]
@@ -347,7 +347,7 @@ impl<L: Lanes> Body<L> {
     /// that a collider pushes something that these chains are linked to.
     #[inline(always)]
     pub(super) fn finish(&mut self, pack: &Pack<L>, is_touched: bool, substep: &Substep) {
-        let mut is_blocked = if is_touched { !pack.zero.above(0.0) } else { self.touching };
+        let mut is_blocked = if is_touched { pack.zero.all_lanes() } else { self.touching };
         if pack.features.limit {
             for (motion, trial) in self.motions.iter_mut().zip(&self.trials) {
                 motion.limit_excess = trial.limit.value.at_least(0.0);

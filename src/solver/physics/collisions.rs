@@ -133,7 +133,7 @@ impl<L: Lanes> Collisions<L> {
         substep: &Substep,
     ) -> L::Mask {
         if self.nearby.is_empty() {
-            body.touching = pack.zero.above(0.0);
+            body.touching = pack.zero.no_lanes();
             return body.touching;
         }
         self.find(pack, body, colliders, substep);

@@ -165,7 +165,7 @@ impl<L: Lanes> Group<L> {
         self.pins.react(&self.body);
         wide!(pack, {
             self.collisions.react(&self.body);
-            let mut has_pulled = pack.zero.above(0.0);
+            let mut has_pulled = pack.zero.no_lanes();
             if pack.features.limit {
                 has_pulled = self.body.react_to_limits(pack, substep);
             }
@@ -188,8 +188,8 @@ impl<L: Lanes> Physics<L> {
             collisions: Collisions::new(pack, around.colliders.len()),
             pins: Pins::default(),
             rolls: Rolls::new(pack),
-            unsettled: pack.zero.above(0.0),
-            displaced: pack.zero.above(0.0),
+            unsettled: pack.zero.no_lanes(),
+            displaced: pack.zero.no_lanes(),
         };
         Self {
             groups: packs.iter().map(group).collect(),
@@ -286,7 +286,7 @@ impl<L: Lanes> Solver<L> for Physics<L> {
         let mut is_needed = false;
         self.rungs.rest();
         for (pack, group) in packs.iter().zip(&mut self.groups) {
-            group.body.rest(pack, pack.zero.above(0.0));
+            group.body.rest(pack, pack.zero.no_lanes());
             group.begin(pack, around, &substep);
             group.displaced = pack
                 .zero
@@ -308,7 +308,7 @@ impl<L: Lanes> Solver<L> for Physics<L> {
         let is_all_kept = is_needed && !self.rungs.is_empty();
         for (pack, group) in packs.iter().zip(&mut self.groups) {
             group.body.rest(pack, group.displaced | pack.zero.mask(|_| is_all_kept));
-            group.rolls.step(pack, &group.body, !pack.zero.above(0.0), around.dt);
+            group.rolls.step(pack, &group.body, pack.zero.all_lanes(), around.dt);
         }
         self.rungs.rest();
         self.write(packs);

@@ -20,14 +20,14 @@ impl<L: Lanes> Rolls<L> {
     pub(super) fn new(pack: &Pack<L>) -> Self {
         Self {
             rolls: vec![Roll::at_rest(Frame::identity(pack.zero)); pack.rows()],
-            is_fork: vec![pack.zero.above(0.0); pack.rows()],
+            is_fork: vec![pack.zero.no_lanes(); pack.rows()],
         }
     }
 
     /// Follows the bones through a frame of `dt` seconds. The lanes of `afresh` have no lag.
     #[inline(always)]
     pub(super) fn step(&mut self, pack: &Pack<L>, body: &Body<L>, afresh: L::Mask, dt: f64) {
-        self.is_fork.fill(pack.zero.above(0.0));
+        self.is_fork.fill(pack.zero.no_lanes());
         for (row, &parent) in pack.parents.iter().enumerate() {
             if let Some(parent) = parent.filter(|_| body.tree.has_levers) {
                 let is_off = is_off_tip(&pack.now[row], &pack.now[parent]) & pack.live[row];

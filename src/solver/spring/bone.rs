@@ -52,7 +52,7 @@ pub(super) struct SpringBone<L> {
 impl<L: Lanes> SpringBone<L> {
     #[inline(always)]
     pub(super) fn at_rest(aim: &Aim<L>) -> Self {
-        let tip = aim.keyed.axis.mul_add(aim.length, aim.origin);
+        let tip = aim.keyed.axis.madd(aim.length, aim.origin);
         Self {
             tip,
             delayed_tip: tip,

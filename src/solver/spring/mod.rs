@@ -112,6 +112,7 @@ impl<L: Lanes> Spring<L> {
         // gives the CPU other work while a square root is under way.
         for row in 0..self.rows {
             for (pack, bone, aim) in across(packs, &mut self.chains, &mut self.aims, row) {
+                // A whole step, which is the usual one, need not copy its target.
                 *aim = if share < 1.0 {
                     Aim::new(&pack.target(row, share), pack.parent(row))
                 } else {

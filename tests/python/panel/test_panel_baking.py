@@ -49,6 +49,32 @@ def test_the_preview_shows_what_a_partial_bake_will_write(open_panel):
         assert distance(list(outline)[4].start, played[frame]) < 1e-9
 
 
+def test_the_preview_shows_a_solve_before_its_keys_are_fitted(open_panel, monkeypatch):
+    ui, gate, fit = open_panel(with_setup()), threading.Event(), Shot._fit_keys
+    monkeypatch.setattr(Shot, "_fit_keys", lambda shot: gate.wait(60) and fit(shot))
+    first = ui.session.playback
+    ui.slide("chain.spring", 0.2)
+    ui.wait_until(lambda: ui.session.playback is not first)
+    assert ui.session.is_solving
+    assert list(ui.session.playback.solved[39]) != list(first.solved[39])
+    assert ui.session.playback.source is first.source
+    gate.set()
+    ui.settle()
+
+
+def test_a_longer_tip_shows_in_the_source_too(open_panel):
+    ui = open_panel(with_setup())
+
+    def leaf_length():
+        leaf = next(part for part in ui.session.playback.source[20] if part.kind == "leaf")
+        return distance(leaf.start, leaf.end)
+
+    before = leaf_length()
+    ui.session.set("chain", 0, "tip", 3)
+    ui.settle()
+    assert leaf_length() == pytest.approx(3 * before)
+
+
 def test_a_slider_solves_off_the_ui_thread_and_the_latest_value_wins(open_panel, monkeypatch):
     host, solved, gate, solve = with_setup(), [], threading.Event(), Shot._solve_poses
     ui = open_panel(host)

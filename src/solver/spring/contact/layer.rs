@@ -81,15 +81,16 @@ impl<L: Lanes> Layer<L> {
             bounds: Bounds::of(origin),
             thickest: zero,
         });
-        Self { rows: vec![row; pack.rows()], free, bent: zero.below(0.0), is_awake: false }
+        Self { rows: vec![row; pack.rows()], free, bent: zero.no_lanes(), is_awake: false }
     }
 
     /// Takes the free pose of a frame that has none before it.
     pub(super) fn start(&mut self, pack: &mut Pack<L>, dt: f64) {
+        // Once for each end of the frame.
         self.record(pack);
         self.record(pack);
         self.wake(pack, dt);
-        pack.clear = pack.zero.below(0.0);
+        pack.clear = pack.zero.no_lanes();
     }
 
     /// Takes the free pose at the end of a frame. The last one is its start.
@@ -164,7 +165,7 @@ impl<L: Lanes> Layer<L> {
     #[inline(always)]
     fn threatened(&self, pack: &Pack<L>, around: &Surroundings, bounds: Bounds<L>) -> L::Mask {
         let ([before, now], root, reach) = (&self.free, pack.root_path(), bounds.diagonal());
-        let mut threatened = pack.zero.below(0.0);
+        let mut threatened = pack.zero.no_lanes();
         for (collider, &hits) in around.colliders.iter().zip(&pack.hits) {
             let margin = now.thickest + collider.travel(root, reach);
             let near = hits & bounds.gap(&collider.now).less(margin);

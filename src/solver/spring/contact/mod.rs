@@ -57,7 +57,7 @@ impl<L: Lanes> Contacts<L> {
     pub(super) fn reset(&mut self, packs: &mut [Pack<L>], around: &mut Surroundings) {
         for (layer, pack) in self.layers.iter_mut().zip(&mut *packs) {
             layer.start(pack, around.dt);
-            layer.straighten(pack.zero.below(1.0));
+            layer.straighten(pack.zero.all_lanes());
         }
         let line =
             |pack: usize, row: usize| packs[pack].solved[row].segment(packs[pack].now[row].length);

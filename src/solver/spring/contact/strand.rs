@@ -51,7 +51,7 @@ impl<L: Lanes> Free<L> {
 impl<R: Real> Free<R> {
     #[inline(always)]
     pub(super) fn tip(&self) -> V3<R> {
-        self.axis.mul_add(self.length, self.origin)
+        self.axis.madd(self.length, self.origin)
     }
 
     #[inline(always)]
