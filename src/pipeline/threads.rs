@@ -1,9 +1,8 @@
 //! Shares a block's jobs among threads, which end with the block.
 
-use std::cmp::Reverse;
-use std::io;
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
+use std::{io, iter};
 
 use parking_lot::Mutex;
 
@@ -17,12 +16,6 @@ const MIN_SHARE: usize = 1_000_000;
 
 /// A thread's poses are copied once more, so a job must cost this much per matrix to gain.
 const MIN_COST_PER_MATRIX: usize = 60;
-
-/// One thread's jobs, and the poses that it writes to.
-struct Share<'a> {
-    jobs: Vec<&'a mut Job>,
-    solved: &'a mut [Matrix],
-}
 
 impl Engine {
     /// A guess at the nanoseconds that a frame takes on one thread.
@@ -52,58 +45,49 @@ impl Engine {
         if threads == 1 {
             return self.solve(block, solved);
         }
-        self.spare_poses.resize_with(self.spare_poses.len().max(threads - 1), Vec::new);
-        for poses in self.spare_poses[..threads - 1].iter_mut().filter(|p| p.len() < solved.len()) {
-            *poses = try_filled([0.0; 16], solved.len(), "a thread's poses")?;
+        let Self { context, jobs, spare_poses } = self;
+        let length = solved.len();
+        spare_poses.resize_with(spare_poses.len().max(threads - 1), Vec::new);
+        let spares = &mut spare_poses[..threads - 1];
+        for poses in spares.iter_mut().filter(|poses| poses.len() < length) {
+            *poses = try_filled([0.0; 16], length, "a thread's poses")?;
         }
 
-        let context = &*self.context;
-        let length = solved.len();
-        let spares = self.spare_poses[..threads - 1].iter_mut().map(|poses| &mut poses[..length]);
-        let shares = share_out(&mut self.jobs, std::iter::once(solved).chain(spares));
-        let work = |share: &Mutex<Share>| {
-            let Share { jobs, solved } = &mut *share.lock();
-            context.solve(jobs.iter_mut().map(|job| &mut **job), block, solved)
+        // A thread takes the dearest job that is left, so a slow core or a hard contact holds up
+        // no other. It returns the slots that it wrote.
+        let mut jobs: Vec<&mut Job> = jobs.iter_mut().filter(|job| job.is_active).collect();
+        jobs.sort_by_key(|job| job.cost);
+        let jobs = Mutex::new(jobs);
+        let work = |solved: &mut [Matrix]| -> Result<Vec<usize>> {
+            let mut slots: Vec<usize> = Vec::new();
+            let taken = iter::from_fn(|| jobs.lock().pop());
+            context.solve(taken.inspect(|job| slots.extend(&job.slots)), block, solved)?;
+            Ok(slots)
         };
-        thread::scope(|scope| {
-            let start = |share| thread::Builder::new().spawn_scoped(scope, move || work(share));
-            let workers: Vec<_> = shares[1..].iter().map(|share| (share, start(share))).collect();
-            let finish = |(share, worker): (_, io::Result<ScopedJoinHandle<_>>)| match worker {
+
+        let written = thread::scope(|scope| {
+            let start = |poses| thread::Builder::new().spawn_scoped(scope, move || work(poses));
+            let workers: Vec<_> = spares.iter_mut().map(|p| start(&mut p[..length])).collect();
+            let own = work(solved);
+            let finish = |worker: io::Result<ScopedJoinHandle<_>>| match worker {
                 // Joining by hand waits until the thread is gone, so the library can unload.
                 Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
-                Err(_) => work(share),
+                // A thread that could not start has left its work to the others.
+                Err(_) => Ok(Vec::new()),
             };
-            let own = work(&shares[0]);
-            workers.into_iter().map(finish).fold(own, Result::and)
+            let theirs: Vec<_> = workers.into_iter().map(finish).collect();
+            own.map(|_| theirs)
         })?;
-
-        let mut shares = shares.into_iter().map(Mutex::into_inner);
-        let own = shares.next().expect("the caller has a share").solved;
-        for share in shares {
-            for (own, theirs) in own.chunks_exact_mut(size).zip(share.solved.chunks_exact(size)) {
-                for &slot in share.jobs.iter().flat_map(|job| &job.slots) {
-                    own[slot] = theirs[slot];
-                }
-            }
+        for (slots, poses) in written.into_iter().zip(spares) {
+            copy_slots(&slots?, poses, solved, size);
         }
         Ok(())
     }
 }
 
-/// Gives each active job, the dearest first, to the share with the least work so far.
-fn share_out<'a>(
-    jobs: &'a mut [Job],
-    outputs: impl Iterator<Item = &'a mut [Matrix]>,
-) -> Vec<Mutex<Share<'a>>> {
-    let mut shares: Vec<_> =
-        outputs.map(|solved| (0, Share { jobs: Vec::new(), solved })).collect();
-    let mut jobs: Vec<&mut Job> = jobs.iter_mut().filter(|job| job.is_active).collect();
-    jobs.sort_by_key(|job| Reverse(job.cost));
-    for job in jobs {
-        let (load, share) =
-            shares.iter_mut().min_by_key(|(load, _)| *load).expect("a share exists");
-        *load += job.cost;
-        share.jobs.push(job);
+/// Copies some slots of each pose of `size` matrices.
+fn copy_slots(slots: &[usize], from: &[Matrix], to: &mut [Matrix], size: usize) {
+    for (from, to) in from.chunks_exact(size).zip(to.chunks_exact_mut(size)) {
+        slots.iter().for_each(|&slot| to[slot] = from[slot]);
     }
-    shares.into_iter().map(|(_, share)| Mutex::new(share)).collect()
 }
