@@ -58,6 +58,13 @@ class Bake:
         self.solve(threads=0)
         return time.perf_counter() - began
 
+    def seconds_to_a_preview(self) -> float:
+        """The same, with the outline of every frame, which is what the panel plays."""
+        began = time.perf_counter()
+        self.seconds_after_an_edit()
+        _kept = [self._world.outline(frame, pose) for frame, pose in enumerate(self._solved)]
+        return time.perf_counter() - began
+
     def touching(self) -> Iterator[set[int | None]]:
         """The chains that touch a capsule on each frame of the last result. None is any link."""
         for frame, pose in enumerate(self._solved):

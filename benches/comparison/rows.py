@@ -78,16 +78,16 @@ def process() -> Iterator[Row]:
 def threads() -> Iterator[Row]:
     shot = scenes.ring(FRAMES)
     bake = _bake(shot, solver="physics")
-    two, one = _best(5, partial(bake.seconds, 2), partial(bake.seconds, 1))
+    two, one = _best(10, partial(bake.seconds, 2), partial(bake.seconds, 1))
     yield _faster("Physics on two threads", shot, "one thread", two, one, 1.6)
 
 
 def scaling() -> Iterator[Row]:
     larger = {"frames": scenes.ring(10 * FRAMES), "chains": scenes.ring(FRAMES, chains=640)}
-    for solver, rounds in (("spring", 5), ("physics", 2)):
+    for solver, rounds in (("spring", 10), ("physics", 3)):
         base = _bake(scenes.ring(FRAMES), solver=solver)
         for what, shot in larger.items():
-            large, small = _best(rounds, _bake(shot, solver=solver).seconds, base.seconds)
+            large, small = _best(rounds, _bake(shot, solver=solver).seconds, _mean_of_ten(base))
             cells = _ms(large), _ms(small), f"{large / small:.1f}×", "at most 12×"
             yield Row(f"{solver.capitalize()}, ten times the {what}", *cells, large <= 12 * small)
 
@@ -105,6 +105,12 @@ def character() -> Iterator[Row]:
     yield measure("linked skirt", ours.character_setup(is_linked=True))
     yield measure("loop", {**ours.character_setup(), "loop": "open"})
     yield measure("physics", ours.character_setup("physics"))
+
+
+def preview() -> Iterator[Row]:
+    for name, capsules_at in (("", None), (", 8 capsules", WITHIN_REACH)):
+        (seconds,) = _best(10, _bake(scenes.ring(FRAMES, capsules_at=capsules_at)).seconds_to_a_preview)
+        yield Row(f"From a slider to a preview of the ring{name}", _ms(seconds))
 
 
 def memory() -> Iterator[Row]:
@@ -125,15 +131,20 @@ def _bake(shot: Shot, **settings: str) -> ours.Bake:
     return ours.Bake(shot, ours.ring_setup(shot, **settings))
 
 
+def _mean_of_ten(bake: ours.Bake) -> Timer:
+    """A short pass slips between busy spells more easily than a long one, and ten do not."""
+    return lambda: sum(bake.seconds() for _ in range(10)) / 10
+
+
 def _best(rounds: int, *timers: Timer) -> list[float]:
     """Each timer's least time. They take turns, so that a busy spell slows them all."""
     return np.min([[timer() for timer in timers] for _ in range(rounds)], axis=0).tolist()
 
 
 def _beside_three_vrm(shot: Shot, *timers: Timer) -> list[float]:
-    """Six passes of each timer, and last of three-vrm, in two rounds."""
+    """Fifteen passes of each timer, and last of three-vrm, in five rounds."""
     repeated = [lambda timer=timer: _best(3, timer)[0] for timer in timers]
-    return _best(2, *repeated, partial(three_vrm.seconds, shot, passes=3))
+    return _best(5, *repeated, partial(three_vrm.seconds, shot, passes=3))
 
 
 def _faster(
