@@ -49,11 +49,16 @@ struct Piece {
     first: usize,
 }
 
-pub(super) struct Pusher {
-    responses: Vec<Response>,
+/// W for the rows that needed it.
+struct Responses {
+    bones: Vec<Response>,
     pieces: Vec<Piece>,
     /// For each row, its pieces.
     spans: Vec<Range<usize>>,
+}
+
+pub(super) struct Pusher {
+    responses: Responses,
     lcp: Lcp,
     turns: Vec<Vec3>,
 }
@@ -61,13 +66,12 @@ pub(super) struct Pusher {
 impl Pusher {
     /// Room for islands of up to `bones`, whose chains have up to `longest`.
     pub(super) fn new(rows: usize, bones: usize, longest: usize) -> Self {
-        Self {
-            responses: Vec::with_capacity(rows * bones.min(MAX_PIECES * longest)),
+        let responses = Responses {
+            bones: Vec::with_capacity(rows * bones.min(MAX_PIECES * longest)),
             pieces: Vec::with_capacity(rows * MAX_PIECES),
             spans: Vec::with_capacity(rows),
-            lcp: Lcp::new(rows),
-            turns: Vec::with_capacity(bones),
-        }
+        };
+        Self { responses, lcp: Lcp::new(rows), turns: Vec::with_capacity(bones) }
     }
 
     /// Factors I + ℓ²K for each chain, from its tips to its root.
@@ -96,36 +100,26 @@ impl Pusher {
     /// Turns the bones' axes toward meeting the rows.
     #[inline(always)]
     pub(super) fn push(&mut self, shape: &mut Strands, rows: &[Row]) {
-        self.responses.clear();
-        self.pieces.clear();
-        self.spans.clear();
-        for row in rows {
-            self.respond(shape, row);
-        }
-
-        let deepest = rows.iter().map(|row| row.depth).fold(0.0, f64::max);
-        self.lcp.begin(rows.iter().map(|row| row.depth));
-        for (i, row) in rows.iter().enumerate() {
-            for (k, span) in self.spans.iter().enumerate() {
-                let mut entry = measure(shape, row, &self.pieces[span.clone()], &self.responses);
-                if i == k {
-                    let softness = if matches!(row.demand, Demand::Turn { .. }) {
-                        LIMIT_SOFTNESS
-                    } else {
-                        1e-9
-                    };
-                    entry += entry.abs() * softness + (DAMPING * deepest).powi(2) + TINY;
-                }
-                self.lcp.set(i, k, entry);
+        let responses = &mut self.responses;
+        responses.clear(rows.len());
+        let depths = rows.iter().map(|row| row.depth);
+        let deepest = depths.clone().fold(0.0, f64::max);
+        self.lcp.solve(depths, 1e-6 * deepest, |k, column| {
+            responses.respond(shape, k, &rows[k]);
+            for (entry, row) in column.iter_mut().zip(rows) {
+                *entry = responses.measure(shape, k, row);
             }
-        }
+            let is_limit = matches!(rows[k].demand, Demand::Turn { .. });
+            let softness = if is_limit { LIMIT_SOFTNESS } else { 1e-9 };
+            column[k] += column[k].abs() * softness + (DAMPING * deepest).powi(2) + TINY;
+        });
 
         self.turns.clear();
         self.turns.resize(shape.bones.len(), Vec3::ZERO);
-        for (row, lambda) in self.lcp.solve(1e-6 * deepest) {
-            for piece in &self.pieces[self.spans[row].clone()] {
+        for (row, lambda) in self.lcp.lambdas() {
+            for piece in responses.pieces_of(row) {
                 let turns = &mut self.turns[shape.strands[piece.strand].bones.clone()];
-                for (turn, response) in turns.iter_mut().zip(&self.responses[piece.first..]) {
+                for (turn, response) in turns.iter_mut().zip(&responses.bones[piece.first..]) {
                     *turn += response.turn * lambda;
                 }
             }
@@ -139,10 +133,24 @@ impl Pusher {
             bone.axis = (bone.axis + turn.cross(bone.axis) * scale).unit_or(bone.axis);
         }
     }
+}
 
-    /// Works out W for a row, on every chain that it moves.
+impl Responses {
     #[inline(always)]
-    fn respond(&mut self, shape: &Strands, row: &Row) {
+    fn clear(&mut self, rows: usize) {
+        self.bones.clear();
+        self.pieces.clear();
+        self.spans.resize(rows, 0..0);
+    }
+
+    #[inline(always)]
+    fn pieces_of(&self, index: usize) -> &[Piece] {
+        &self.pieces[self.spans[index].clone()]
+    }
+
+    /// Works out W for the row at `index`, on every chain that it moves.
+    #[inline(always)]
+    fn respond(&mut self, shape: &Strands, index: usize, row: &Row) {
         let start = self.pieces.len();
         match row.demand {
             Demand::Move { points, normal } => {
@@ -172,9 +180,9 @@ impl Pusher {
         }
         for piece in &self.pieces[start..] {
             let strand = &shape.strands[piece.strand];
-            spread(shape, strand, &mut self.responses[piece.first..][..strand.bones.len()]);
+            spread(shape, strand, &mut self.bones[piece.first..][..strand.bones.len()]);
         }
-        self.spans.push(start..self.pieces.len());
+        self.spans[index] = start..self.pieces.len();
     }
 
     /// Adds J for a push on a point.
@@ -198,13 +206,41 @@ impl Pusher {
         let first = match self.pieces[start..].iter().find(|piece| piece.strand == strand) {
             Some(piece) => piece.first,
             None => {
-                let first = self.responses.len();
+                let first = self.bones.len();
                 self.pieces.push(Piece { strand, first });
-                self.responses.resize(first + bones.len(), Response::default());
+                self.bones.resize(first + bones.len(), Response::default());
                 first
             }
         };
-        (&mut self.responses[first..], bones.start)
+        (&mut self.bones[first..], bones.start)
+    }
+
+    /// J·W: how far the response to the row at `index` moves another.
+    #[inline(always)]
+    fn measure(&self, shape: &Strands, index: usize, row: &Row) -> f64 {
+        let pieces = self.pieces_of(index);
+        let response = |bone: usize| {
+            let strand = shape.bones[bone].strand;
+            let piece = pieces.iter().find(|piece| piece.strand == strand)?;
+            Some(self.bones[piece.first + bone - shape.strands[strand].bones.start])
+        };
+        match row.demand {
+            Demand::Move { ref points, normal } => {
+                let mut moved = 0.0;
+                for &Point { bone, along, weight } in points.iter().flatten() {
+                    if let Some(Response { turn, shift }) = response(bone) {
+                        let lever = (shape.segments[bone].end - shape.segments[bone].start) * along;
+                        moved += (shift + turn.cross(lever)).dot(normal) * weight;
+                    }
+                }
+                moved
+            }
+            Demand::Turn { bone, axis } => {
+                let turned =
+                    |bone: Option<usize>| bone.and_then(response).map_or(0.0, |r| r.turn.dot(axis));
+                turned(Some(bone)) - turned(shape.bones[bone].parent)
+            }
+        }
     }
 }
 
@@ -231,32 +267,5 @@ fn spread(shape: &Strands, strand: &Strand, responses: &mut [Response]) {
             response.shift = shift + turn.cross(segments[index].start - segments[parent].start);
         }
         responses[index] = response;
-    }
-}
-
-/// J·W: how far the response to one row moves another.
-#[inline(always)]
-fn measure(shape: &Strands, row: &Row, pieces: &[Piece], responses: &[Response]) -> f64 {
-    let response = |bone: usize| {
-        let strand = shape.bones[bone].strand;
-        let piece = pieces.iter().find(|piece| piece.strand == strand)?;
-        Some(responses[piece.first + bone - shape.strands[strand].bones.start])
-    };
-    match row.demand {
-        Demand::Move { ref points, normal } => {
-            let mut moved = 0.0;
-            for &Point { bone, along, weight } in points.iter().flatten() {
-                if let Some(Response { turn, shift }) = response(bone) {
-                    let lever = (shape.segments[bone].end - shape.segments[bone].start) * along;
-                    moved += (shift + turn.cross(lever)).dot(normal) * weight;
-                }
-            }
-            moved
-        }
-        Demand::Turn { bone, axis } => {
-            let turned =
-                |bone: Option<usize>| bone.and_then(response).map_or(0.0, |r| r.turn.dot(axis));
-            turned(Some(bone)) - turned(shape.bones[bone].parent)
-        }
     }
 }
