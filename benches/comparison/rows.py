@@ -15,7 +15,7 @@ from .table import Row
 
 FRAMES = 300
 #: How far from the axis the capsules stand. The chains hang at 0.3, and swing less in physics.
-WITHIN_REACH, WITHIN_PHYSICS_REACH, OUT_OF_REACH = 0.15, 0.245, 3.0
+WITHIN_REACH, CLOSE_BY, OUT_OF_REACH = 0.15, 0.245, 3.0
 
 Timer = Callable[[], float]
 
@@ -31,6 +31,11 @@ def capsules() -> Iterator[Row]:
     bake = _bake(shot)
     own, peer = _beside_three_vrm(shot, bake.seconds)
     yield _faster(f"Spring, 8 capsules ({_contact(bake, shot)})", shot, "three-vrm", own, peer, 5)
+
+    close = scenes.ring(FRAMES, capsules_at=CLOSE_BY)
+    bake = _bake(close)
+    own, peer = _beside_three_vrm(close, bake.seconds)
+    yield _faster(f"The same, closer ({_contact(bake, close)})", close, "three-vrm", own, peer)
 
     far = scenes.ring(FRAMES, capsules_at=OUT_OF_REACH)
     with_them, without = _best(10, _bake(far).seconds, _bake(scenes.ring(FRAMES)).seconds)
@@ -52,7 +57,7 @@ def physics() -> Iterator[Row]:
     peer = f"Bullet at {rope.substeps * scenes.FPS} Hz ({rope.stretch:.3%} stretch)"
     yield _faster("Physics", shot, peer, own, min(bullet, rope.seconds), 7)
 
-    shot = scenes.ring(FRAMES, capsules_at=WITHIN_PHYSICS_REACH)
+    shot = scenes.ring(FRAMES, capsules_at=CLOSE_BY)
     bake = _bake(shot, solver="physics")
     (own,) = _best(2, bake.seconds)
     yield Row(f"Physics, 8 capsules ({_contact(bake, shot)})", _each(own, shot))
@@ -109,7 +114,8 @@ def character() -> Iterator[Row]:
 
 def preview() -> Iterator[Row]:
     for name, capsules_at in (("", None), (", 8 capsules", WITHIN_REACH)):
-        (seconds,) = _best(10, _bake(scenes.ring(FRAMES, capsules_at=capsules_at)).seconds_to_a_preview)
+        bake = _bake(scenes.ring(FRAMES, capsules_at=capsules_at))
+        (seconds,) = _best(10, bake.seconds_to_a_preview)
         yield Row(f"From a slider to a preview of the ring{name}", _ms(seconds))
 
 
