@@ -45,6 +45,18 @@ fn thigh_that_starts_lifted_starts_under_the_skirt() {
 }
 
 #[test]
+fn high_kick_starts_under_the_skirt_at_any_frame_rate() {
+    let thigh = Capsule::new("Thigh", "Knee", 0.07);
+    let rig = scenes::leg(scenes::skirt(|_| DAffine3::IDENTITY, |_| 5), thigh, 0.0, |_| 80.0);
+    let [slow, fast] = [12.0, 120.0]
+        .map(|fps| rig.bake(&scenes::skirt_setup(&json!({}), &[thigh]), fps, 0.5).solved);
+    let front = scenes::skirt_name(0);
+    assert_eq!(slow.joints(0, &front), fast.joints(0, &front));
+    assert!(slow.joints(0, &front)[3].y > slow.position(0, "Knee").y, "the thigh is through");
+    within("depth", scenes::skirt_depth(&slow, thigh), DEEPEST);
+}
+
+#[test]
 fn chain_rests_against_a_capsule_in_an_even_curve() {
     scenes::resting(&json!({}));
 }

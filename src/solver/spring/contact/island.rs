@@ -19,6 +19,9 @@ const MAX_ROUNDS: usize = 24;
 const LIMIT_ROUNDS: usize = 6;
 /// A round must leave less than this share of the squared depths, or the contacts conflict.
 const PROGRESS: f64 = 0.98;
+/// How long δ decays between two pushes on a first frame. Over a whole frame, a skirt would fall so
+/// far back into a leg that is swinging up that it could leave by the far side.
+const SETTLING_SECONDS: f64 = 1.0 / 120.0;
 /// A bone follows at most this many linked ones, which bounds the work for a hub of links.
 pub(super) const MAX_PARTNERS: usize = 4;
 
@@ -118,18 +121,19 @@ impl<L: Lanes> Island<L> {
         scratch: &mut Scratch<L>,
         is_moving: bool,
     ) {
+        let dt = if is_moving { around.dt } else { SETTLING_SECONDS };
         wide!(packs[0], {
             self.load(packs, layers, around);
             self.pose(0.0, 0.0, false);
             scratch.detector.begin(&self.shape);
-            self.pose(1.0, around.dt, false);
+            self.pose(1.0, dt, false);
             let needed = scratch.detector.plan(&self.shape, &self.hits, around, is_moving);
             let Some(count) = needed.or(self.is_bent.then_some(1)) else { return };
 
             Pusher::factor(&mut self.shape, |strand, row| {
                 packs[strand.pack].dials[row][Dial::Tension].lane(strand.lane)
             });
-            let seconds = around.dt / count as f64;
+            let seconds = dt / count as f64;
             for substep in 1..=count {
                 let share = substep as f64 / count as f64;
                 self.pose(share, seconds, true);
