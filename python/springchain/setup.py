@@ -21,7 +21,7 @@ __all__ = ["Setup"]
 
 _PLAIN, _RESOLVED = 0, 1
 #: More than the library takes, so that it is the one to refuse a huge file.
-_MOST_BYTES = 2**24 + 1
+_MOST_BYTES = 2**26 + 1
 
 _check = _native.function("spc_setup_check", c_char_p, c_size_t, c_int32, *_native.TEXT_OUT)
 

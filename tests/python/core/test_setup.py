@@ -63,6 +63,15 @@ def test_a_file_loads_however_it_was_saved(tmp_path, encoding):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_file_loads_up_to_the_size_that_the_library_takes(tmp_path):
+    path, text = tmp_path / "large.json", b'{"chains": [{"root": "a"}]}'
+    path.write_bytes(text.rjust(64 << 20))
+    assert sc.Setup.load(path) == sc.Setup().add_chain("a")
+    path.write_bytes(text.ljust((64 << 20) + 1))
+    with pytest.raises(sc.SetupError, match="64"):
+        sc.Setup.load(path)
+
+
 @pytest.mark.parametrize("text", ["", '{"chains": [', '{"version": 99}'])
 def test_a_bad_file_is_named(tmp_path, text):
     (tmp_path / "bad.json").write_text(text)
