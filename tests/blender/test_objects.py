@@ -8,7 +8,7 @@ import pytest
 import rigs
 from rigs import SETUP, TAIL, assert_bakes
 
-from springchain import Setup, blender
+from springchain import HostError, Setup, blender
 
 SPHERE = {"shape": "sphere", "node": "Ball", "radius": 0.15}
 HITS_BALL = {**SETUP, "colliders": [SPHERE]}
@@ -101,6 +101,15 @@ def test_a_new_capsule_lies_along_its_bone(rig):
     along = [vertex.co.y for vertex in bpy.data.objects["Hips_capsule"].data.vertices]
     length = rig.data.bones["Hips"].length
     assert np.allclose([min(along), max(along)], [-0.2 * length, 1.2 * length])
+
+
+def test_a_shape_from_a_later_release_is_refused_by_name(rig):
+    floor = blender.add_object("plane")
+    stored = bpy.data.objects["plane"]["springchain_shape"]
+    assert stored["version"] == 1
+    stored["version"] = 2
+    with pytest.raises(HostError, match='"plane" has version 2'):
+        blender.bake({**SETUP, "colliders": [floor]})
 
 
 def test_a_new_plane_faces_up_and_a_new_wind_blows_along_x(rig):

@@ -6,6 +6,7 @@ import contextlib
 import math
 from typing import Any, Mapping, Sequence
 
+from ..host import _stored
 from ._bpy import bpy, mathutils
 from ._scene import Handle
 
@@ -45,11 +46,7 @@ def create(
             made.matrix_parent_inverse = bone_mount(parent.transform.bone).inverted()
 
     if mesh:
-        made[_FIELDS] = {
-            "shape": kind,
-            "offset": list(fields["offset"]),
-            "radius": fields["radius"],
-        }
+        _keep(made, {"shape": kind, "offset": list(fields["offset"]), "radius": fields["radius"]})
         _draw_capsule(made)
         return Handle(made)
     made.empty_display_type = _EMPTIES[kind]
@@ -57,7 +54,7 @@ def create(
     for key, axis in (("normal", _NORMAL), ("direction", _DIRECTION)):
         if key in fields:
             made.rotation_euler = mathutils.Vector(axis).rotation_difference(fields[key]).to_euler()
-            made[_FIELDS] = {key: axis, "shape": kind} if kind == "plane" else {key: axis}
+            _keep(made, {key: axis, "shape": kind} if kind == "plane" else {key: axis})
     return Handle(made)
 
 
@@ -67,7 +64,9 @@ def describe(handle: Handle) -> dict[str, Any]:
     if handle.bone is not None:
         return {}
     if _FIELDS in owner:
-        return owner[_FIELDS].to_dict()
+        fields = owner[_FIELDS].to_dict()
+        _stored.check_version(fields.pop("version", 1), f'the object "{owner.name}"')
+        return fields
     if owner.field and owner.field.type == "WIND":
         return {"direction": list(_DIRECTION)}
     if owner.type == "EMPTY" and owner.empty_display_type == "SPHERE":
@@ -89,9 +88,13 @@ def bone_mount(bone: Any) -> Any:
     return mathutils.Matrix.Translation((0.0, bone.length, 0.0))
 
 
+def _keep(owner: Any, fields: Mapping[str, Any]) -> None:
+    owner[_FIELDS] = {"version": _stored.VERSION, **fields}
+
+
 def _store(owner: Any, fields: dict[str, Any]) -> None:
     if _FIELDS in owner and fields:
-        owner[_FIELDS] = fields
+        _keep(owner, fields)
         if owner.type == "MESH":
             _draw_capsule(owner)
     elif "radius" in fields:
