@@ -642,7 +642,8 @@ spc_status spc_world_get_chain_reports(spc_world world,
                                        size_t capacity,
                                        size_t *count);
 
-// Copies the whole report of the last bake that finished, as the command line writes it.
+// Copies the whole report of the last bake that finished, as a JSON object with `solve_seconds`,
+// `frames` and `chains`.
 spc_status spc_world_get_report_json(spc_world world,
                                      char *buffer,
                                      size_t capacity,

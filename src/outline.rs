@@ -63,6 +63,7 @@ pub struct OutlineCollider {
 #[non_exhaustive]
 pub enum Shape {
     /// The hull of two spheres. A sphere has both ends in one place.
+    #[non_exhaustive]
     Capsule {
         /// The centre of the first sphere.
         start: [f64; 3],
@@ -74,6 +75,7 @@ pub enum Shape {
         end_radius: f64,
     },
     /// Everything behind a plane.
+    #[non_exhaustive]
     Plane {
         /// A point on the plane.
         point: [f64; 3],

@@ -210,7 +210,8 @@ pub unsafe extern "C" fn spc_world_get_chain_reports(
     })
 }
 
-/// Copies the whole report of the last bake that finished, as the command line writes it.
+/// Copies the whole report of the last bake that finished, as a JSON object with `solve_seconds`,
+/// `frames` and `chains`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spc_world_get_report_json(
     world: spc_world,

@@ -57,7 +57,8 @@ __all__ = ["Baked", "Host", "Node", "Span", "Switch", "Target", "Tick"]
 Tick = Callable[[float], None]
 
 
-class Node(NamedTuple):
+@dataclass(frozen=True)
+class Node:
     """One transform in the scene."""
 
     #: The adapter's own identity for the node. It must last until the node is renamed or moved.
@@ -89,7 +90,8 @@ class Span(NamedTuple):
         return tuple(piece for piece in pieces if piece.first <= piece.last)
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True)
+class Target:
     """A node that a bake will key, and which of its channels."""
 
     node: Node

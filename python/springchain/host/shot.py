@@ -100,10 +100,10 @@ class Shot:
         source, solved = self._poses(self._input, frames), self._poses(self._solved, frames)
         pose, targets = list(request.world.nodes), request.targets()
         tracks = []
-        for place, (node, rotates, translates) in targets.items():
-            pose[place] = dataclasses.replace(pose[place], translates=translates)
-            parent, aim, chain = pose[place].parent, pose[place].aim, pose[place].chain or 0
-            tracks.append(Track(node, rotates, translates, place, parent, aim, chain))
+        for place, target in targets.items():
+            node = pose[place] = dataclasses.replace(pose[place], translates=target.translates)
+            keyed = (target.rotates, target.translates)
+            tracks.append(Track(target.node, *keyed, place, node.parent, node.aim, node.chain or 0))
         curves = channels.convert(pose, self._channels, source, solved)
         return Keys(frames, self._nodes, tracks, source, solved, curves)
 

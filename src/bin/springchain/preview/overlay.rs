@@ -42,13 +42,13 @@ impl Overlay<'_> {
         let place = self.projection();
         for collider in &outline.colliders {
             match collider.shape {
-                Shape::Capsule { start, end, radius, end_radius } => {
+                Shape::Capsule { start, end, radius, end_radius, .. } => {
                     let radii = [radius, end_radius].map(|r| (r * self.camera.scale) as f32);
                     let stroke = Stroke { ends: [start, end].map(&place), radii };
                     let seen = visibility(self.surface, self.camera, 0.25);
                     self.canvas.mark(stroke, |touch| 0.6 * touch.edge() * seen(touch));
                 }
-                Shape::Plane { point, normal } => self.mark_plane(point.into(), normal.into()),
+                Shape::Plane { point, normal, .. } => self.mark_plane(point.into(), normal.into()),
                 _ => {}
             }
         }
