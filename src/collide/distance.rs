@@ -38,8 +38,8 @@ impl<R: Real> Nearest<R> {
     #[inline(always)]
     pub(crate) fn penetration(self, radius: R, length: R, solid: &Solid) -> R {
         let own_size = if solid.is_plane() { length } else { radius };
-        let unit = R::select(self.radius.above(0.0), self.radius, own_size);
-        R::select(unit.above(0.0), (radius - self.gap).at_least(0.0) / unit, unit.splat(0.0))
+        let unit = R::select(self.radius.above(TINY), self.radius, own_size);
+        R::select(unit.above(TINY), (radius - self.gap).at_least(0.0) / unit, unit.splat(0.0))
     }
 }
 
