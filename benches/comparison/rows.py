@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
@@ -82,9 +83,16 @@ def process() -> Iterator[Row]:
 
 def threads() -> Iterator[Row]:
     shot = scenes.ring(FRAMES)
-    bake = _bake(shot, solver="physics")
-    two, one = _best(10, partial(bake.seconds, 2), partial(bake.seconds, 1))
+    bake, twin = _bake(shot, solver="physics"), _bake(shot, solver="physics")
+
+    def side_by_side() -> float:
+        """The time of one bake at the rate of both together."""
+        with ThreadPoolExecutor(2) as pool:
+            return 1 / sum(1 / seconds for seconds in pool.map(ours.Bake.seconds, (bake, twin)))
+
+    two, one, ceiling = _best(30, partial(bake.seconds, 2), partial(bake.seconds, 1), side_by_side)
     yield _faster("Physics on two threads", shot, "one thread", two, one, 1.6)
+    yield _faster("Two worlds at once: the machine's ceiling", shot, "one thread", ceiling, one)
 
 
 def scaling() -> Iterator[Row]:
