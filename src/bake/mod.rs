@@ -22,8 +22,11 @@ use crate::{Error, ErrorKind, Matrix, Result, Scene, poses};
 
 /// A block holds about this many matrices, so that a stream's stays in cache.
 const BLOCK_MATRICES: usize = 16 * 1024;
-/// Threads start once a block, so theirs is longer.
-const THREADED_BLOCK_MATRICES: usize = 32 * 1024;
+/// Threads start and meet once a block, which can take milliseconds on a busy machine. So their
+/// blocks are long enough to hold this many nanoseconds of work.
+const THREADED_BLOCK_COST: usize = 100_000_000;
+/// A stream's buffers bound them too.
+const THREADED_STREAM_MATRICES: usize = 32 * 1024;
 /// Each unit must fetch its own state once a block, so a large rig takes this many frames even so.
 const MIN_BLOCK_FRAMES: usize = 16;
 /// A small rig still reports progress, and can be cancelled, this often.
@@ -55,7 +58,7 @@ pub(crate) fn buffers(
         let loops = cycle::solve(&mut bake, input, solved, progress)?;
         return Ok(bake.finish(Some(loops)));
     }
-    for block in bake.blocks(0..frames) {
+    for block in bake.blocks(0..frames, input.len()) {
         let span = bake.span(&block);
         bake.advance(block.start, &input[span.clone()], &mut solved[span])?;
         carry_on(progress(block.end as f64 / frames as f64))?;
@@ -83,9 +86,10 @@ pub(crate) fn stream(recipe: Recipe, stream: &mut dyn Stream) -> Result<Baked> {
     stream.write(0, &input, &solved)?;
     carry_on(stream.progress(1.0 / frames as f64))?;
 
-    let longest = bake.blocks(1..frames).next().map_or(0, |block| block.len());
+    let longest =
+        bake.blocks(1..frames, THREADED_STREAM_MATRICES).next().map_or(0, |block| block.len());
     let (mut input, mut solved) = (buffer(longest)?, buffer(longest)?);
-    for block in bake.blocks(1..frames) {
+    for block in bake.blocks(1..frames, THREADED_STREAM_MATRICES) {
         let (input, solved) = (&mut input[..block.len() * size], &mut solved[..block.len() * size]);
         stream.read(block.start, input)?;
         bake.advance(block.start, input, solved)?;
@@ -120,17 +124,18 @@ impl Bake {
         Ok(Self { engine, threads: threads.max(1), spent: began.elapsed() })
     }
 
-    /// Cuts a run of frames into blocks.
-    fn blocks(&self, frames: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
-        let context = &self.engine.context;
-        let fitting = |matrices: usize, least: usize| {
-            (matrices / context.pose_size().max(1)).clamp(least, MAX_BLOCK_FRAMES)
-        };
-        // Each thread has a block of its own to write to. Together they must not outgrow the bake.
-        let least = (context.clock.timeline.frames / self.threads).clamp(1, MIN_BLOCK_FRAMES);
-        let threaded = fitting(THREADED_BLOCK_MATRICES, least);
+    /// Cuts a run of frames into blocks. Those for threads hold up to `most` matrices.
+    fn blocks(
+        &self,
+        frames: Range<usize>,
+        most: usize,
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
+        let size = self.engine.context.pose_size().max(1);
+        let threaded = (THREADED_BLOCK_COST / self.engine.cost().max(1)).min(most / size);
+        let [single, threaded] = [BLOCK_MATRICES / size, threaded]
+            .map(|frames| frames.clamp(MIN_BLOCK_FRAMES, MAX_BLOCK_FRAMES));
         let is_threaded = self.engine.useful_threads(self.threads, threaded.min(frames.len())) > 1;
-        let length = if is_threaded { threaded } else { fitting(BLOCK_MATRICES, MIN_BLOCK_FRAMES) };
+        let length = if is_threaded { threaded } else { single };
         frames.clone().step_by(length).map(move |first| first..(first + length).min(frames.end))
     }
 

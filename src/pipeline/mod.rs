@@ -26,7 +26,7 @@ use crate::clock::Clock;
 use crate::lanes::{InstructionSet, Vec3};
 use crate::poses::{self, Unsound};
 use crate::rig::{Layout, Rig};
-use crate::{Matrix, Result, Scene, UpAxis};
+use crate::{Error, Matrix, Result, Scene, UpAxis};
 
 const STANDARD_GRAVITY: f64 = 9.81;
 
@@ -92,19 +92,9 @@ impl Context {
         Ok(())
     }
 
-    /// Solves some jobs over a block, on the calling thread.
-    fn solve<'a>(
-        &self,
-        mut jobs: impl Iterator<Item = &'a mut Job>,
-        block: Block,
-        solved: &mut [Matrix],
-    ) -> Result<()> {
-        self.pass_through(block, solved)
-            .and_then(|()| jobs.try_for_each(|job| job.solve(self, block, solved)))
-            // The error names the block's first bad value, whichever one was met.
-            .map_err(|_| {
-                poses::fault(&self.rig.layout, block.origin + block.first as f64, block.poses)
-            })
+    /// The error for a block's first unsound value, whichever one was met.
+    fn fault(&self, block: Block) -> Error {
+        poses::fault(&self.rig.layout, block.origin + block.first as f64, block.poses)
     }
 
     pub(crate) fn pose_size(&self) -> usize {
@@ -132,8 +122,8 @@ pub(crate) struct Block<'a> {
 pub(crate) struct Engine {
     pub context: Arc<Context>,
     jobs: Vec<Job>,
-    /// A block of solved poses for each thread but the caller's.
-    spare_poses: Vec<Vec<Matrix>>,
+    /// A few poses for each thread to solve into.
+    drafts: Vec<Vec<Matrix>>,
 }
 
 impl Engine {
@@ -145,13 +135,17 @@ impl Engine {
     ) -> Self {
         let job = |units: &Vec<_>| Job::new(&context, units, pose, instructions);
         let jobs = context.rig.schedule.jobs.iter().map(job).collect();
-        Self { context, jobs, spare_poses: Vec::new() }
+        Self { context, jobs, drafts: Vec::new() }
     }
 
     /// Solves a block on the calling thread. No solver sees a value that is unsound, but after
     /// that error the chains stand on different frames.
     pub(crate) fn solve(&mut self, block: Block, solved: &mut [Matrix]) -> Result<()> {
-        self.context.solve(self.jobs.iter_mut().filter(|job| job.is_active), block, solved)
+        let (context, mut jobs) =
+            (&*self.context, self.jobs.iter_mut().filter(|job| job.is_active));
+        (context.pass_through(block, solved))
+            .and_then(|()| jobs.try_for_each(|job| job.solve(context, block, solved)))
+            .map_err(|_| context.fault(block))
     }
 
     /// Spreads any gap between the chains' own keys in two poses over the frames of the loop.

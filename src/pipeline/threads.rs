@@ -1,21 +1,27 @@
 //! Shares a block's jobs among threads, which end with the block.
 
+use std::io;
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
-use std::{io, iter};
 
 use parking_lot::Mutex;
 
 use super::job::Job;
-use super::{Block, Engine};
+use super::{Advance, Block, Context, Engine};
 use crate::error::try_filled;
+use crate::poses::Unsound;
 use crate::{Matrix, Result};
 
 /// A thread must get this many nanoseconds of work to repay its start.
 const MIN_SHARE: usize = 1_000_000;
 
-/// A thread's poses are copied once more, so a job must cost this much per matrix to gain.
+/// Threads copy each solved matrix once more, so a frame must cost this much per matrix to gain.
 const MIN_COST_PER_MATRIX: usize = 60;
+/// Each job also copies every untouched node for itself, and must cost this much for each.
+const MIN_COST_PER_UNTOUCHED: usize = 8;
+
+/// A thread solves a job this many frames at a time, into a draft that stays in its cache.
+const PIECE_FRAMES: usize = 4;
 
 impl Engine {
     /// A guess at the nanoseconds that a frame takes on one thread.
@@ -25,10 +31,12 @@ impl Engine {
 
     /// How many of `threads` would pay their way on a block of `frames`.
     pub(crate) fn useful_threads(&self, threads: usize, frames: usize) -> usize {
-        if self.cost() < MIN_COST_PER_MATRIX * self.context.pose_size() {
+        let jobs = self.jobs.iter().filter(|job| job.is_active).count();
+        let copying = MIN_COST_PER_MATRIX * self.context.pose_size()
+            + MIN_COST_PER_UNTOUCHED * jobs * self.context.untouched.len();
+        if self.cost() < copying {
             return 1;
         }
-        let jobs = self.jobs.iter().filter(|job| job.is_active).count();
         threads.min(jobs).min(self.cost().saturating_mul(frames) / MIN_SHARE).max(1)
     }
 
@@ -45,49 +53,58 @@ impl Engine {
         if threads == 1 {
             return self.solve(block, solved);
         }
-        let Self { context, jobs, spare_poses } = self;
-        let length = solved.len();
-        spare_poses.resize_with(spare_poses.len().max(threads - 1), Vec::new);
-        let spares = &mut spare_poses[..threads - 1];
-        for poses in spares.iter_mut().filter(|poses| poses.len() < length) {
-            *poses = try_filled([0.0; 16], length, "a thread's poses")?;
+        let Self { context, jobs, drafts } = self;
+        while drafts.len() < threads {
+            drafts.push(try_filled([0.0; 16], PIECE_FRAMES * size, "a thread's poses")?);
         }
+        context.pass_through(block, solved).map_err(|_| context.fault(block))?;
+        let pieces: Vec<_> = solved.chunks_mut(PIECE_FRAMES * size).map(Mutex::new).collect();
 
         // A thread takes the dearest job that is left, so a slow core or a hard contact holds up
-        // no other. It returns the slots that it wrote.
+        // no other.
         let mut jobs: Vec<&mut Job> = jobs.iter_mut().filter(|job| job.is_active).collect();
         jobs.sort_by_key(|job| job.cost);
         let jobs = Mutex::new(jobs);
-        let work = |solved: &mut [Matrix]| -> Result<Vec<usize>> {
-            let mut slots: Vec<usize> = Vec::new();
-            let taken = iter::from_fn(|| jobs.lock().pop());
-            context.solve(taken.inspect(|job| slots.extend(&job.slots)), block, solved)?;
-            Ok(slots)
+        let work = |draft: &mut Vec<Matrix>| {
+            std::iter::from_fn(|| jobs.lock().pop())
+                .try_for_each(|job| solve_in_pieces(context, job, block, draft, &pieces))
         };
-
-        let written = thread::scope(|scope| {
-            let start = |poses| thread::Builder::new().spawn_scoped(scope, move || work(poses));
-            let workers: Vec<_> = spares.iter_mut().map(|p| start(&mut p[..length])).collect();
-            let own = work(solved);
+        let (own, others) = drafts[..threads].split_first_mut().expect("there are threads");
+        thread::scope(|scope| {
+            let start = |draft| thread::Builder::new().spawn_scoped(scope, move || work(draft));
+            let workers: Vec<_> = others.iter_mut().map(start).collect();
             let finish = |worker: io::Result<ScopedJoinHandle<_>>| match worker {
                 // Joining by hand waits until the thread is gone, so the library can unload.
                 Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
                 // A thread that could not start has left its work to the others.
-                Err(_) => Ok(Vec::new()),
+                Err(_) => Ok(()),
             };
-            let theirs: Vec<_> = workers.into_iter().map(finish).collect();
-            own.map(|_| theirs)
-        })?;
-        for (slots, poses) in written.into_iter().zip(spares) {
-            copy_slots(&slots?, poses, solved, size);
-        }
-        Ok(())
+            let outcome = work(own);
+            workers.into_iter().map(finish).fold(outcome, Result::and)
+        })
+        .map_err(|_| context.fault(block))
     }
 }
 
-/// Copies some slots of each pose of `size` matrices.
-fn copy_slots(slots: &[usize], from: &[Matrix], to: &mut [Matrix], size: usize) {
-    for (from, to) in from.chunks_exact(size).zip(to.chunks_exact_mut(size)) {
-        slots.iter().for_each(|&slot| to[slot] = from[slot]);
+/// Solves a job over a block, and copies its slots into `pieces` of the output, which all threads
+/// share.
+fn solve_in_pieces(
+    context: &Context,
+    job: &mut Job,
+    block: Block,
+    draft: &mut [Matrix],
+    pieces: &[Mutex<&mut [Matrix]>],
+) -> Result<(), Unsound> {
+    let size = context.pose_size();
+    for (index, (poses, solved)) in block.poses.chunks(draft.len()).zip(pieces).enumerate() {
+        let advance = if index == 0 { block.advance } else { Advance::Step };
+        let piece = Block { first: block.first + index * PIECE_FRAMES, advance, poses, ..block };
+        let draft = &mut draft[..poses.len()];
+        context.pass_through(Block { is_checked: true, ..piece }, draft)?;
+        job.solve(context, piece, draft)?;
+        for (to, from) in solved.lock().chunks_exact_mut(size).zip(draft.chunks_exact(size)) {
+            job.slots.iter().for_each(|&slot| to[slot] = from[slot]);
+        }
     }
+    Ok(())
 }

@@ -132,7 +132,7 @@ impl Cycle<'_> {
     /// Steps through `frames`, and tells the caller how it goes.
     fn run(&mut self, frames: Range<usize>) -> Result<()> {
         let keyed = frames.end.min(self.context.clock.timeline.frames);
-        for block in self.bake.blocks(frames.start..keyed) {
+        for block in self.bake.blocks(frames.start..keyed, self.solved.len()) {
             let share = block.end as f64 / (self.steps + 1) as f64;
             self.solve(block, Advance::Step)?;
             let left =
