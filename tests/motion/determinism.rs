@@ -200,7 +200,7 @@ fn bake_names_the_earliest_bad_matrix_whichever_node_holds_it() {
     let mut setup = setup(json!({"solver": "physics", "tip": 0}));
     setup["winds"][0]["node"] = json!("Hair3_1");
     let rig = character();
-    let mut world = rig.world(&setup, &Scene::new(30.0, 0.0, 8.0)).unwrap();
+    let mut world = rig.world(&setup, &SCENE()).unwrap();
     let (sound, size) = (rig.poses(&world, 30.0), world.nodes().len());
     for slot in 0..size {
         let mut input = sound.clone();
