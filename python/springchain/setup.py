@@ -9,7 +9,7 @@ from ctypes import c_char_p, c_int32, c_size_t
 from typing import TYPE_CHECKING, Any, Mapping, Sequence
 
 from . import _json, _native
-from .errors import SetupError
+from .errors import LimitError, SetupError
 from .table import _LISTS
 
 if TYPE_CHECKING:
@@ -56,6 +56,8 @@ class Setup:
             return cls.from_json(text)
         except ValueError as error:
             raise SetupError(f"{os.fspath(path)}: {error}") from None
+        except LimitError as error:
+            raise LimitError(f"{os.fspath(path)}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file. If that fails, what was there stays."""

@@ -68,7 +68,7 @@ def test_a_file_loads_up_to_the_size_that_the_library_takes(tmp_path):
     path.write_bytes(text.rjust(64 << 20))
     assert sc.Setup.load(path) == sc.Setup().add_chain("a")
     path.write_bytes(text.ljust((64 << 20) + 1))
-    with pytest.raises(sc.SetupError, match="64"):
+    with pytest.raises(sc.LimitError, match=r"large\.json.*exceeds"):
         sc.Setup.load(path)
 
 
