@@ -25,6 +25,8 @@ const BLOCK_MATRICES: usize = 16 * 1024;
 /// Threads start and meet once a block, which can take milliseconds on a busy machine. So their
 /// blocks are long enough to hold this many nanoseconds of work.
 const THREADED_BLOCK_COST: usize = 100_000_000;
+/// But progress still comes in this many steps.
+const MIN_BLOCKS: usize = 4;
 /// A stream's buffers bound them too.
 const THREADED_STREAM_MATRICES: usize = 32 * 1024;
 /// Each unit must fetch its own state once a block, so a large rig takes this many frames even so.
@@ -58,7 +60,7 @@ pub(crate) fn buffers(
         let loops = cycle::solve(&mut bake, input, solved, progress)?;
         return Ok(bake.finish(Some(loops)));
     }
-    for block in bake.blocks(0..frames, input.len()) {
+    for block in bake.blocks(0..frames, input.len() / MIN_BLOCKS) {
         let span = bake.span(&block);
         bake.advance(block.start, &input[span.clone()], &mut solved[span])?;
         carry_on(progress(block.end as f64 / frames as f64))?;
