@@ -21,7 +21,10 @@ _MOST_EDITED = 8
 _WORDS = {
     "language": ("English", "中文"),
     "bake": ("Bake", "烘焙"),
-    "bake.help": ("Key the ticked chains over the range.", "在范围内为勾选的骨骼链写入关键帧。"),
+    "bake.help": (
+        "Give the ticked chains follow-through, as keys over the range.",
+        "在范围内为勾选的骨骼链加上跟随动作，并写入关键帧。",
+    ),
     "unbake": ("Unbake", "取消烘焙"),
     "unbake.help": (
         "Bring back the ticked chains' own animation over the range.",
@@ -29,8 +32,8 @@ _WORDS = {
     ),
     "fit": ("Fit", "自动适配"),
     "fit.help": (
-        "Select any part of a character. Finds its chains, and fits colliders to its skin.",
-        "选择角色的任意部分，自动查找骨骼链，并按蒙皮适配碰撞体。",
+        "Sets a character up: finds its chains, and fits colliders to its skin. Select any part.",
+        "自动设置角色：查找骨骼链，并按蒙皮适配碰撞体。选择角色的任意部分即可。",
     ),
     # Setups
     "setup": ("Setup", "设置"),
@@ -136,7 +139,10 @@ _WORDS = {
     "choice.loop.open": ("Open: the first frame follows", "开放：末帧接首帧"),
     "choice.loop.auto": ("Automatic: by the body's ends", "自动：按全身首尾姿势判断"),
     # Blender's sidebar, mostly by operator
-    "blender.bake": ("Key the chains in the active action", "在当前动作中为骨骼链写入关键帧"),
+    "blender.bake": (
+        "Give the chains follow-through, as keys in the active action",
+        "为骨骼链加上跟随动作，并在当前动作中写入关键帧",
+    ),
     "bake_actions": ("Bake actions", "烘焙多个动作"),
     "unbake_actions": ("Unbake actions", "取消多个动作的烘焙"),
     "blender.actions": ("Actions", "动作"),
@@ -165,7 +171,10 @@ _WORDS = {
     ),
     "blender.activate": ("Show its settings", "显示其参数"),
     "blender.remove": ("Take it out of the setup", "将其从设置中移除"),
-    "blender.toggle_ramp": ("Use one value, or a ramp from root to tip", "单一数值或从根到梢渐变"),
+    "blender.toggle_ramp": (
+        "Give the root and the tip different values, or one again",
+        "为根和梢设置不同的数值，或恢复为单一数值",
+    ),
     "blender.make_keyable": ("Make it a custom property to key", "改为可设关键帧的自定义属性"),
     "blender.open_setup": ("Switch to this setup", "切换到此设置"),
     "blender.new_setup": ("Start another setup", "新建一个设置"),

@@ -52,7 +52,8 @@ const PRESETS: &[Preset] = &[
         name: "tail",
         label: Text { en: "Tail", zh: "尾巴" },
         help: Text {
-            en: "Trails, and returns to its keys.", zh: "滞后跟随，并回到关键帧姿势。"
+            en: "Trails softly behind, and comes back to your pose.",
+            zh: "柔和地拖在后面，再回到你的姿势。",
         },
         values: &[SPRING, THREE_BONES, ("spring", "0.5"), ("twist", "0.5"), ("inertia", "0.1")],
     },
@@ -90,7 +91,8 @@ const PRESETS: &[Preset] = &[
         name: "skirt",
         label: Text { en: "Skirt", zh: "裙摆" },
         help: Text {
-            en: "Sways, and drapes over the legs.", zh: "随身摆动，并搭在腿上。"
+            en: "Sways lightly, keeps its shape, and rides over the legs.",
+            zh: "轻轻摆动，保持裙形，并搭在腿上。",
         },
         values: &[
             SPRING,
@@ -119,7 +121,7 @@ const PRESETS: &[Preset] = &[
     Preset {
         name: "rope",
         label: Text { en: "Rope", zh: "绳索" },
-        help: Text { en: "Hangs limp, and swings for long.", zh: "柔软下垂，摆动持久。" },
+        help: Text { en: "Hangs limp, and keeps swinging.", zh: "柔软下垂，摆动持久。" },
         values: &[
             PHYSICS,
             ("stiffness", "0"),
@@ -145,8 +147,8 @@ const PRESETS: &[Preset] = &[
         name: "dress",
         label: Text { en: "Dress", zh: "长裙" },
         help: Text {
-            en: "A skirt with weight, which swings and settles on the legs.",
-            zh: "有重量的裙摆，摆动后垂落在腿上。",
+            en: "Swings with weight, and settles on the legs.",
+            zh: "摆动有重量感，随后垂落在腿上。",
         },
         values: &[
             PHYSICS,
