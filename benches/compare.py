@@ -2,7 +2,7 @@
 """Times springchain beside three-vrm, MuJoCo and Bullet, and prints a table in Markdown.
 
 It installs the peers under target/tools, which needs Python 3.11 or later, on Linux or macOS.
-docs/performance.md gives the method.
+docs/maintainers/performance.md gives the method.
 """
 
 import argparse
@@ -19,6 +19,7 @@ PYPI_PEERS = ["mujoco==4.2.0", "pybullet==3.2.7", "numpy==2.4.6"]
 ROWS = ["spring", "capsules", "physics", "process", "threads", "scaling"]
 ROWS += ["cloth", "character", "preview", "skin", "memory"]
 RELEASE_1_COMMIT = "4d45e66"
+PAGE = "docs/maintainers/performance.md"
 
 
 def release_1() -> Path:
@@ -41,9 +42,7 @@ def main() -> int:
     choice.add_argument(
         "--only", nargs="+", choices=ROWS, metavar="ROWS", help=f"any of: {', '.join(ROWS)}"
     )
-    choice.add_argument(
-        "--write", action="store_true", help="put the results into docs/performance.md"
-    )
+    choice.add_argument("--write", action="store_true", help=f"put the results into {PAGE}")
     options = parser.parse_args()
     if sys.version_info < (3, 11) or tools.IS_WINDOWS:
         parser.error("this needs Python 3.11 or later, on Linux or macOS")
@@ -60,7 +59,7 @@ def main() -> int:
         }
         if "cloth" in (options.only or ROWS):
             environment["SPRINGCHAIN_RELEASE_1"] = release_1()
-        page = ["--page", tools.ROOT / "docs" / "performance.md"] if options.write else []
+        page = ["--page", tools.ROOT / PAGE] if options.write else []
         arguments = ["-m", "comparison", *page, *(options.only or ROWS)]
         tools.run(python, *arguments, env=environment, cwd=tools.ROOT / "benches")
     except tools.Failure as failure:

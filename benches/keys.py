@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Counts the keys that `reduce` keeps, beside glTF-Transform and gltfpack, at equal joint error.
 
-It installs the peers under target/tools, which needs Python 3.11 or later. docs/reduce.md gives
-the method.
+It installs the peers under target/tools, which needs Python 3.11 or later.
+docs/maintainers/reduce.md gives the method.
 """
 
 import argparse

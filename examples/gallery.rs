@@ -1,4 +1,4 @@
-//! Draws the gallery of `docs/presets.md`: each preset on 4 bones and on 16, as a looping GIF.
+//! Draws the manual's gallery: each preset on 4 bones and on 16, as a looping GIF.
 //!
 //! ```text
 //! cargo run --example gallery -- docs/images/presets

@@ -1,6 +1,6 @@
 // springchain: follow-through for bone chains, baked to keys. MIT licence.
 //
-// These rules hold for every call. docs/c-api.md is the manual.
+// These rules hold for every call. docs/programmers/c-api.md is the manual.
 //
 // Errors    A call returns SPC_OK or an error, which spc_error_message explains. A rejected
 //           call changes nothing.

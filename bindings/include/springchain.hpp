@@ -2,7 +2,7 @@
 //
 // Handles are owned by move-only objects. A call that can fail returns a Result, and the wrapper
 // throws only when `or_throw()` asks it to, so it also serves builds with no exceptions.
-// springchain.h documents each call, and docs/cpp.md is the manual.
+// springchain.h documents each call, and docs/programmers/cpp.md is the manual.
 
 #ifndef SPRINGCHAIN_HPP
 #define SPRINGCHAIN_HPP

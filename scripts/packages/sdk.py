@@ -14,9 +14,9 @@ FILES = {
     "LICENSE": "LICENSE",
     "include/springchain.h": "include/springchain.h",
     "bindings/include/springchain.hpp": "include/springchain.hpp",
-    "docs/c-api.md": "docs/c-api.md",
-    "docs/cpp.md": "docs/cpp.md",
-    "docs/settings.md": "docs/settings.md",
+    "docs/programmers/c-api.md": "docs/programmers/c-api.md",
+    "docs/programmers/cpp.md": "docs/programmers/cpp.md",
+    "docs/programmers/settings.md": "docs/programmers/settings.md",
 }
 TEMPLATES = {"bindings/cmake": "lib/cmake/springchain", "bindings/pkgconfig": "lib/pkgconfig"}
 

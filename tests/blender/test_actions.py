@@ -329,7 +329,7 @@ def test_keys_that_do_not_play_are_rolled_back(rig):
 
 
 def test_the_manuals_example_runs(rig):
-    manual = (Path(__file__).parents[2] / "docs" / "blender.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/animators/blender.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     names = {}
     exec(example, names)

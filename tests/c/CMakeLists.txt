@@ -60,7 +60,7 @@ endforeach()
 
 # Every C and C++ block of the manuals is a whole program.
 foreach(page c-api cpp)
-  file(READ ../../docs/${page}.md text)
+  file(READ ../../docs/programmers/${page}.md text)
   set(number 0)
   while(text MATCHES "```(c|cpp)\n([^`]*)```(.*)")
     math(EXPR number "${number} + 1")
@@ -70,7 +70,7 @@ foreach(page c-api cpp)
     add_program(manual_${page}_${number} ${source})
   endwhile()
   if(number EQUAL 0)
-    message(FATAL_ERROR "docs/${page}.md has no examples")
+    message(FATAL_ERROR "docs/programmers/${page}.md has no examples")
   endif()
 endforeach()
 

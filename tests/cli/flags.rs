@@ -41,7 +41,7 @@ fn assert_same_on_tail(flags: &str, mut top: Value, mut chain: Value) {
 #[test]
 fn every_setting_has_a_flag_and_a_place_in_the_manual() {
     let help = Folder::new().run("bake --help");
-    let manual = include_str!("../../docs/command-line.md");
+    let manual = include_str!("../../docs/programmers/command-line.md");
     for setting in settings() {
         let word = match (setting.scope, setting.name) {
             (Scope::Chain, "root") => "--chain ".to_owned(),

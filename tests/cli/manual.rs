@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Builder, Folder};
 
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
 struct Page {
     path: PathBuf,
     /// The lines outside code blocks.
@@ -29,10 +31,15 @@ impl Page {
         page
     }
 
+    /// The pages in the repository's root, and at any depth of docs/.
     fn all() -> Vec<Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let entries = [root.into(), root.join("docs")].map(|folder| fs::read_dir(folder).unwrap());
-        let paths: BTreeSet<_> = entries.into_iter().flatten().map(|e| e.unwrap().path()).collect();
+        let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|e| e.unwrap().path());
+        let mut paths: BTreeSet<_> = entries(Path::new(ROOT)).collect();
+        let mut folders = vec![Path::new(ROOT).join("docs")];
+        while let Some(folder) = folders.pop() {
+            folders.extend(entries(&folder).filter(|path| path.is_dir()));
+            paths.extend(entries(&folder));
+        }
         let is_page = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "md");
         paths.into_iter().filter(is_page).map(Self::open).collect()
     }
@@ -104,14 +111,15 @@ fn every_link_leads_to_a_file_and_its_heading() {
 }
 
 #[test]
-fn each_readme_links_to_every_page() {
-    let (readmes, pages): (Vec<_>, Vec<_>) =
-        Page::all().into_iter().partition(|page| !page.path.parent().unwrap().ends_with("docs"));
-    let readmes = readmes.iter().filter(|page| page.path.to_string_lossy().contains("README"));
-    for readme in readmes {
-        for Page { path, .. } in &pages {
-            let is_linked = readme.relative_links().any(|link| path.ends_with(link));
-            assert!(is_linked, "{:?} lacks {path:?}", readme.path);
+fn the_index_links_to_every_page_and_each_readme_to_the_index() {
+    let docs = Path::new(ROOT).join("docs");
+    let index = Page::open(docs.join("README.md"));
+    for page in Page::all().iter().filter(|page| page.path != index.path) {
+        if page.path.starts_with(&docs) {
+            let is_listed = index.relative_links().any(|link| docs.join(link) == page.path);
+            assert!(is_listed, "the index lacks {:?}", page.path);
+        } else if page.path.file_name().unwrap().to_string_lossy().starts_with("README") {
+            assert!(page.relative_links().any(|link| link == "docs/README.md"), "{:?}", page.path);
         }
     }
 }

@@ -1,11 +1,11 @@
-//! Writes the tables of docs/settings.md, each between `<!-- NAME -->` and `<!-- end -->`.
+//! Writes the tables of the settings page, each between `<!-- NAME -->` and `<!-- end -->`.
 
 use std::{env, fs};
 
 use crate::setup::{limits, table};
 use crate::{Scope, Setting, SettingKind as Kind, Setup, Skeleton, presets};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/programmers/settings.md");
 
 fn read_page() -> String {
     fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n")
@@ -25,7 +25,7 @@ fn the_settings_page_matches_the_table() {
     if env::var_os("SPRINGCHAIN_UPDATE_DOCS").is_some() {
         fs::write(PAGE, fresh).unwrap();
     } else {
-        assert!(page == fresh, "docs/settings.md is stale; test with SPRINGCHAIN_UPDATE_DOCS=1");
+        assert!(page == fresh, "{PAGE} is stale; test with SPRINGCHAIN_UPDATE_DOCS=1");
     }
 }
 

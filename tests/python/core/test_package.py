@@ -80,7 +80,8 @@ def test_the_docstrings_examples_run(module):
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples, scope = manual.examples("docs/python.md", "python"), types.ModuleType("example")
+    examples = manual.examples("docs/programmers/python.md", "python")
+    scope = types.ModuleType("example")
     assert len(examples) >= 4
     for example in examples:
         exec(example, vars(scope))

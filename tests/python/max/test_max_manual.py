@@ -38,7 +38,7 @@ def play(scene, example, folder, monkeypatch):
     player.file_in(folder / "example.ms")
 
 
-@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/max.md"])
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/animators/max.md"])
 def test_the_maxscript_bakes(scene, tail, page, tmp_path, monkeypatch):
     for example in manual.examples(page, "maxscript", "springchain.bake"):
         play(scene, example, tmp_path, monkeypatch)
@@ -47,6 +47,6 @@ def test_the_maxscript_bakes(scene, tail, page, tmp_path, monkeypatch):
 
 def test_the_python_bakes_and_unbakes(scene, tail):
     source, scope = rigs.Keys(scene), {}
-    for example in manual.examples("docs/max.md", "python"):
+    for example in manual.examples("docs/animators/max.md", "python"):
         exec(example, scope)
     assert scope["report"].chains[0].root == tail.name and rigs.Keys(scene) == source

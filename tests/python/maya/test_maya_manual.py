@@ -17,7 +17,7 @@ def test_the_readmes_example_bakes(page):
 def test_the_manuals_example_bakes_in_passes_and_unbakes():
     joints = rigs.joints(rigs.body(), "Tail")
     source, scope = rigs.motion(joints), {}
-    for example in manual.examples("docs/maya.md", "python", "springchain.maya.bake"):
+    for example in manual.examples("docs/animators/maya.md", "python", "springchain.maya.bake"):
         exec(example, scope)
     assert scope["report"].chains[0].bones == len(joints)
     assert rigs.motion(joints) == rigs.near(source)
