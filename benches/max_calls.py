@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Counts the calls into pymxs that 3ds Max's Bake button makes, and prints a table in Markdown.
 
-It runs on the tests' stand-in for 3ds Max. docs/animators/max.md gives the method.
+It runs on the tests' stand-in for 3ds Max. docs/maintainers/performance.md gives the method.
 """
 
 import os

@@ -14,10 +14,8 @@ FILES = {
     "LICENSE": "LICENSE",
     "include/springchain.h": "include/springchain.h",
     "bindings/include/springchain.hpp": "include/springchain.hpp",
-    "docs/programmers/c-api.md": "docs/programmers/c-api.md",
-    "docs/programmers/cpp.md": "docs/programmers/cpp.md",
-    "docs/programmers/settings.md": "docs/programmers/settings.md",
 }
+MANUAL = "docs/programmers"
 TEMPLATES = {"bindings/cmake": "lib/cmake/springchain", "bindings/pkgconfig": "lib/pkgconfig"}
 
 # What the static library needs of the system, as `rustc --print native-static-libs` lists it.
@@ -49,6 +47,7 @@ def _lay_out(target: Target, root: Path) -> None:
     for source, destination in FILES.items():
         shutil.copy(tools.ROOT / source, place(destination))
     shutil.copytree(tools.ROOT / "bindings" / "example", root / "example")
+    shutil.copytree(tools.ROOT / MANUAL, root / MANUAL)
     place("THIRD-PARTY.txt").write_text(licences.notices(), encoding="utf-8")
 
     libraries = _libraries(target)

@@ -329,11 +329,17 @@ def test_keys_that_do_not_play_are_rolled_back(rig):
 
 
 def test_the_manuals_example_runs(rig):
-    manual = (Path(__file__).parents[2] / "docs/animators/blender.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    names = {}
-    exec(example, names)
+    manual = (Path(__file__).parents[2] / "docs/programmers/scripting.md").read_text(
+        encoding="utf-8"
+    )
+    (example,) = re.findall(r"```python\n(import springchain.blender.*?)```", manual, re.DOTALL)
+    *bake, unbake = example.splitlines()
+    source, names = rigs.matrices(rig), {}
+    exec("\n".join(bake), names)
     assert names["report"].chains[0].loop_seam < 1e-3
+    assert rigs.distance(rigs.matrices(rig), source) > 0.01
+    exec(unbake, names)
+    assert rigs.distance(rigs.matrices(rig), source) < 1e-6
 
 
 @pytest.mark.parametrize("switch", ["mute", "lock"])

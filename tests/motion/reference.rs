@@ -40,7 +40,7 @@ fn check(name: &str) {
         }
         largest(errors)
     };
-    // Every reference chain is 1 long. The bounds are those that docs/maintainers/spring.md gives.
+    // Every reference chain is 1 long. The bounds are those that the manual gives.
     within(name, errors("positions", &|joint, p| joint.translation.distance(p)), 1e-7);
     if case.get("y_axes").is_some() {
         let degrees = |joint: DAffine3, y: DVec3| {

@@ -1,4 +1,4 @@
-"""The code blocks of the READMEs and docs/."""
+"""The code blocks of the manual."""
 
 import re
 from pathlib import Path

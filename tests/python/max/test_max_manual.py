@@ -10,6 +10,8 @@ import max_rigs as rigs
 import pytest
 from maxscript_checker.player import Player
 
+PAGE = "docs/programmers/scripting.md"
+
 
 @pytest.fixture
 def tail(scene):
@@ -38,15 +40,14 @@ def play(scene, example, folder, monkeypatch):
     player.file_in(folder / "example.ms")
 
 
-@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/animators/max.md"])
-def test_the_maxscript_bakes(scene, tail, page, tmp_path, monkeypatch):
-    for example in manual.examples(page, "maxscript", "springchain.bake"):
+def test_the_maxscript_bakes(scene, tail, tmp_path, monkeypatch):
+    for example in manual.examples(PAGE, "maxscript", "springchain.bake"):
         play(scene, example, tmp_path, monkeypatch)
     assert rigs.key_frames(scene, tail.controller) and not scene.dialogs
 
 
 def test_the_python_bakes_and_unbakes(scene, tail):
     source, scope = rigs.Keys(scene), {}
-    for example in manual.examples("docs/animators/max.md", "python"):
+    for example in manual.examples(PAGE, "python", "springchain.max"):
         exec(example, scope)
     assert scope["report"].chains[0].root == tail.name and rigs.Keys(scene) == source
