@@ -29,6 +29,8 @@ rollout springchainRollout "springchain" width:220
     button fitButton "" width:194 height:24
     button bakeButton "" across:2 width:94 height:30
     button unbakeButton "" width:94 height:30
+    checkbox liveBox "" width:194
+    timer liveTimer "" interval:40 active:false
     button capsuleButton "" across:2 width:94
     button boxButton "" width:94
     button floorButton "" across:2 width:94
@@ -71,6 +73,8 @@ rollout springchainRollout "springchain" width:220
         lastSpinner.value = form.number "last"
         firstSpinner.enabled = rangeBox.checked
         lastSpinner.enabled = rangeBox.checked
+        liveBox.checked = form.is_live()
+        liveTimer.active = liveBox.checked
     )
 
     fn followSelection event handles =
@@ -96,6 +100,7 @@ rollout springchainRollout "springchain" width:220
         showButton fitButton "fit"
         showButton bakeButton "bake"
         showButton unbakeButton "unbake"
+        showButton liveBox "live_bake"
         showButton capsuleButton "add_capsule"
         showButton boxButton "add_box"
         showButton floorButton "add_floor"
@@ -114,6 +119,7 @@ rollout springchainRollout "springchain" width:220
     on springchainRollout close do
     (
         if selectionEvents != undefined do selectionEvents.enabled = false
+        if form != undefined do form.put_live false
     )
 
     on presetList selected index do
@@ -136,6 +142,21 @@ rollout springchainRollout "springchain" width:220
     (
         form.put_flag "range" isChecked
         refresh()
+    )
+
+    on liveBox changed isChecked do
+    (
+        form.put_live isChecked
+        refresh()
+    )
+
+    on liveTimer tick do
+    (
+        if form.advance_live() do
+        (
+            statusLabel.text = form.news()
+            refresh()
+        )
     )
 
     on fitButton pressed do press "fit"

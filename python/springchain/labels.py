@@ -30,6 +30,16 @@ _WORDS = {
         "Bring back the ticked chains' own animation over the range.",
         "在范围内恢复勾选的骨骼链的原始动画。",
     ),
+    "live_bake": ("Live bake", "实时烘焙"),
+    "live_bake.help": (
+        "Bake again whenever a value rests, so that the viewport shows it.",
+        "参数一停下就重新烘焙，可直接在视口中查看效果。",
+    ),
+    "live_bake.stopped": ("Live bake is off.", "实时烘焙已关闭。"),
+    "live_bake.edited": (
+        "The baked keys of {} were edited. Press Bake to keep those edits or let them go.",
+        "{} 的烘焙关键帧被修改过。请点击“烘焙”，选择保留或放弃这些修改。",
+    ),
     "fit": ("Fit", "自动适配"),
     "fit.help": (
         "Sets a character up: finds its chains, and fits colliders to its skin. Select any part.",
@@ -361,9 +371,12 @@ def text(key: str, language: str = "en") -> str:
 
 def _edited(names: Sequence[str], language: str) -> str:
     """The question about these nodes' edited keys."""
+    return text("edited", language).format(_some(names, language))
+
+
+def _some(names: Sequence[str], language: str) -> str:
     listing, more = ", ".join(names[:_MOST_EDITED]), len(names) - _MOST_EDITED
-    listing = text("and_more", language).format(listing, more) if more > 0 else listing
-    return text("edited", language).format(listing)
+    return text("and_more", language).format(listing, more) if more > 0 else listing
 
 
 def describe(report: Report, language: str = "en") -> str:

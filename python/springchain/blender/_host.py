@@ -19,6 +19,7 @@ from . import (
     _clip,
     _clips,
     _constraints,
+    _events,
     _locks,
     _objects,
     _rig,
@@ -315,6 +316,12 @@ class BlenderHost(Host):
 
     def current_frame(self) -> float:
         return bpy.context.scene.frame_current + bpy.context.scene.frame_subframe
+
+    def is_busy(self) -> bool:
+        return _events.is_busy()
+
+    def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
+        return _events.watch(changed)
 
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:

@@ -86,11 +86,16 @@ class Document:
         """Writes edits to the scene. Returns whether any went to an object, and left the setup."""
         if not self.is_dirty:
             return False
-        self.is_dirty, self._cached_names = False, None
-        edits, self._object_edits = self._object_edits, {}
+        self.is_dirty = False  # A save that fails is not tried again and again.
         with self.host.transaction("springchain Save Setup"):
-            moved = [self._edit_object(*place, keys) for place, keys in edits.items()]
-            _write_setup(self.host, self.name, self.setup, self._names().hierarchy)
+            return self.store(Hierarchy(self.host.nodes()))
+
+    def store(self, hierarchy: Hierarchy) -> bool:
+        """`save`, as a part of the caller's undo step."""
+        self.is_dirty, self._cached_names, self._scales = False, Names(hierarchy, self.setup), {}
+        edits, self._object_edits = self._object_edits, {}
+        moved = [self._edit_object(*place, keys) for place, keys in edits.items()]
+        _write_setup(self.host, self.name, self.setup, hierarchy)
         self._is_stored = True
         return any(moved)
 

@@ -26,15 +26,18 @@ class Keying:
         self._request, self._host, self._shot = request, request.host, shot
         self._baked, self._tick, self._done = baked, tick, _READ
 
-    def key(self, solution: Solution) -> Solution:
-        """Returns the solution that the scene then plays, or raises."""
+    def key(self, solution: Solution, only: Keys | None = None) -> Solution:
+        """Returns the solution that the scene then plays, or raises.
+
+        With `only`, the other tracks have their keys already, and nothing is corrected.
+        """
         host, keys, tick = self._host, solution.keys, self._tick
         nodes, every = [track.node for track in keys.tracks], range(len(keys.frames))
         # A limit or a space switch may act on a few frames only.
         is_sparse = host.verify_every > 1 and not _drivers.is_constrained(self._request)
         rows = checked(keys, host.verify_every) if is_sparse else every
 
-        host.write(keys, lambda done: tick(_WRITTEN * done))
+        host.write(only or keys, lambda done: tick(_WRITTEN * done))
         frames = [keys.frames[row] for row in rows]
         played = sample(
             host, nodes, frames, lambda done: tick(_WRITTEN + (_READ - _WRITTEN) * done)
@@ -42,6 +45,8 @@ class Keying:
         fault = first_fault(solution, rows, played, host.tolerance)
         if not fault:
             return solution
+        if only:
+            raise VerificationError(self._explained(fault), [fault.node.name])
         try:
             solution, played = self._correct(solution, played if len(rows) == len(every) else None)
         except HostError as refusal:  # What hides the keys may refuse their corrections too.

@@ -34,9 +34,10 @@ class Lookup:
                 self.chains.append([])
             self.chains[-1].append(named)
 
-        joints = sorted(joint.node for chain in self.chains for joint in chain)
+        #: The nodes of the colliders, winds and explosions.
+        self.objects = [named.node for named in self._named if named.chain is None]
         #: The earlier bakes of the chains' own joints, parents first.
-        self.earlier: Sequence[Record] = _records.read(host, self.nodes(joints), self.scene.fps)
+        self.earlier: Sequence[Record] = _records.read(host, self.joints(), self.scene.fps)
         for span in {span for record in self.earlier for span in record.baked.spans}:
             self.world.add_baked(span)
         self.frames = self.world.frames()
@@ -47,6 +48,10 @@ class Lookup:
         """The host's node for each of the library's."""
         return [self.hierarchy.nodes[index] for index in indices]
 
+    def joints(self) -> list[Node]:
+        """Those of all chains, parents first."""
+        return self.nodes(sorted(joint.node for chain in self.chains for joint in chain))
+
 
 class Request(Lookup):
     """Hands the library what the scene adds. Changes nothing."""
@@ -55,10 +60,9 @@ class Request(Lookup):
         super().__init__(host, setup)
         nodes, solved = self.hierarchy.nodes, self.frames.solved
         roots = [chain[0].node for chain in self.chains]
-        objects = [named.node for named in self._named if named.chain is None]
+        objects = self.objects
 
-        joints = self.nodes(sorted(joint.node for chain in self.chains for joint in chain))
-        self.covered = list(host.covered(joints))
+        self.covered = list(host.covered(self.joints()))
         #: The handles of joints that get translation keys to carry their edits, even at flex 0.
         self.shifted: set[Hashable] = set()
 
@@ -82,6 +86,12 @@ class Request(Lookup):
 
         #: The host's node for each matrix of a pose. Asking for them compiles the setup.
         self.pose_nodes = self.nodes([node.node for node in self.world.nodes])
+
+    def renew(self, setup: Mapping[str, Any]) -> None:
+        """Readies another bake of the same nodes and frames, with these values."""
+        self.setup = dict(setup)
+        self.earlier = _records.read(self.host, self.joints(), self.scene.fps)
+        self.covered = list(self.host.covered(self.joints()))
 
     def _give_rest_pose(self) -> None:
         """Of the chains' joints, the colliders' nodes, and all that is above them."""

@@ -6,22 +6,20 @@ import contextlib
 from typing import Any, Iterator, Mapping, Sequence
 
 from .._progress import Progress, says_stop
-from ..errors import Cancelled, UnkeyableError
+from ..errors import Cancelled
 from ..report import Report
 from ..setup import Setup
-from . import _current_clip, _cycle, _drivers, _records, _sparse, _traces
+from . import _current_clip, _cycle, _records, _sparse
 from ._carrying import Carrying
 from ._consent import Ask, Choice, Edits, confirm
-from ._drivers import listing
 from ._hierarchy import Hierarchy
 from ._keying import Keying
-from ._measuring import Measured, measure
+from ._measuring import measure
 from ._records import Record
 from ._request import Lookup, Request
-from ._spans import EVERY_FRAME, merged
-from ._traces import Trace
-from .keys import Keys
-from .protocol import Baked, Host, Span, Target, Tick
+from ._spans import EVERY_FRAME
+from ._writing import erase_for, record_keys, record_remainder, refuse_unkeyable
+from .protocol import Host, Span, Tick
 from .setups import _write_setup
 from .shot import Shot
 
@@ -95,10 +93,15 @@ def _press_bake(
     progress: Progress | None = None,
 ) -> Report:
     """A Bake button, for the `chosen` chains of a setup. Its window warns of a loop's range."""
-    request = Request(host, _current_clip.to_bake(host, chosen))
-    _widen_for_a_cycle(request, _current_clip.shown(host, setup))
+    request = _pressed_request(host, setup, chosen)
     with request.world:
         return _bake(request, replace_edits=replace_edits, progress=progress)
+
+
+def _pressed_request(host: Host, setup: Mapping[str, Any], chosen: Mapping[str, Any]) -> Request:
+    request = Request(host, _current_clip.to_bake(host, chosen))
+    _widen_for_a_cycle(request, _current_clip.shown(host, setup))
+    return request
 
 
 def _press_unbake(
@@ -136,7 +139,7 @@ def _bake(
     `saved` is a name and a setup to save in the same undo step.
     """
     host = request.host
-    _refuse_unkeyable(request)
+    refuse_unkeyable(request)
     edits = Edits(host, request.earlier, request.replaced, request.covered)
     keeps_edits = confirm(host, edits.inside, "Replace", replace_edits)
 
@@ -149,12 +152,12 @@ def _bake(
             carrying.clear_joins()
         solution = shot.solve(progress=_part(tick, 0.4, 0.5))
         with host.transaction("springchain Bake"):
-            planned = _erase_for(request, solution.keys)
+            planned = erase_for(request, request.earlier, solution.keys)
             keying = Keying(request, shot, planned, _part(tick, 0.5, 0.975))
             solution = shown = keying.key(solution) if planned else solution
             if carrying and carrying.has_edits:
                 shown = keying.carry(solution, carrying)
-            _record(request, solution.keys, planned, edits, kept)
+            record_keys(request, request.earlier, solution.keys, planned, edits, kept)
             _sparse.warn(shown.report)
             if saved:
                 _write_setup(host, *saved, request.hierarchy)
@@ -180,84 +183,13 @@ def _unbake(
     with _ticking(host, "Unbaking", progress) as tick, host.transaction("springchain Unbake"):
         host.erase([record.baked for record in records], span)
         for done, record in enumerate(records, 1):
-            _record_remainder(host, record, span, fps, edits)
+            record_remainder(host, record, span, fps, edits)
             tick(done / len(records))
     return [record.baked.node.name for record in records]
 
 
 def _reach(spans: Sequence[Span]) -> Span:
     return Span(min(span.first for span in spans), max(span.last for span in spans))
-
-
-def _locked_mechanism(request: Request, targets: Sequence[Target]) -> list[Target]:
-    """Riggers lock the bones that a constraint owns. No chain can carry those as locked ones."""
-    if not request.has_locks:
-        return []
-    host, keyed = request.host, {each.node for each in targets}
-    joints = request.nodes([joint.node for chain in request.chains for joint in chain])
-    locked = (node for node in joints if node not in keyed and all(host.locks(node).rotation))
-    return [
-        Target(node, rotates=True, translates=False) for node in locked if host.constraints(node)
-    ]
-
-
-def _refuse_unkeyable(request: Request) -> None:
-    targets = list(request.targets().values())
-    asked = [*targets, *_locked_mechanism(request, targets)]
-    reasons = {each.node: request.host.why_unkeyable(each) for each in asked}
-    if request.has_locks and not (targets or any(reasons.values())):
-        roots = request.nodes([chain[0].node for chain in request.chains])
-        reasons = dict.fromkeys(roots, "every joint of its chain is locked")
-    refused = [node for node, reason in reasons.items() if reason]
-    if refused:
-        found = listing([f'"{node.name}": {reasons[node]}' for node in refused], "; ")
-        message = f"cannot key {found}{_drivers.advice(request, refused)}"
-        raise UnkeyableError(message, [node.name for node in refused])
-
-
-def _erase_for(request: Request, keys: Keys) -> list[Baked]:
-    """Saves the source, and takes out the bakes that go. Returns what each track will hold."""
-    host, earlier = request.host, {record.baked.node: record for record in request.earlier}
-    planned = []
-    for track in keys.tracks:
-        record = earlier.get(track.node)
-        source = host.save_source(track.node, record.baked if record else None)
-        kept = record.baked.outside(request.replaced) if record else ()
-        planned.append(Baked(track.node, merged([*kept, keys.span]), source))
-    replaced = [record.baked for record in request.earlier if record.touches(request.replaced)]
-    if replaced:
-        host.erase(replaced, request.replaced)
-    return planned
-
-
-def _record(
-    request: Request,
-    keys: Keys,
-    planned: Sequence[Baked],
-    edits: Edits,
-    kept: Mapping[int, Measured],
-) -> None:
-    """Records the keys as they are. `keys` are the bake without the `kept` edits."""
-    host, fps, spaces = request.host, request.scene.fps, _traces.spaces(request)
-    earlier = {record.baked.node: record for record in request.earlier}
-    for track, baked in zip(keys.tracks, planned):
-        record, measured = earlier.pop(track.node, None), kept.get(track.place)
-        trace = Trace.of(keys, track, spaces[track.place])
-        marks, translates = edits.outside.get(track.node.handle, {}), track.translates
-        if record and record.baked.outside(request.replaced):
-            trace = trace.over((measured or record).trace.outside(request.replaced))
-            translates = translates or record.translates
-        if measured:
-            marks = {**marks, **dict.fromkeys(measured.edits, _records.CARRIED)}
-        _records.write(host, baked, translates=translates, fps=fps, edits=marks, trace=trace)
-    for record in earlier.values():  # Joints that the last bake keyed, and this one does not.
-        _record_remainder(host, record, request.replaced, fps, edits)
-
-
-def _record_remainder(host: Host, record: Record, erased: Span, fps: float, edits: Edits) -> None:
-    baked = Baked(record.baked.node, record.baked.outside(erased), record.baked.source)
-    marks, trace = edits.outside[baked.node.handle], record.trace.outside(erased)
-    _records.write(host, baked, translates=record.translates, fps=fps, edits=marks, trace=trace)
 
 
 @contextlib.contextmanager

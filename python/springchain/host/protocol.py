@@ -417,6 +417,10 @@ class Host(abc.ABC):
         """The frame that the viewport shows."""
         return self.scene().first_frame
 
+    def is_busy(self) -> bool:
+        """Whether the user is playing, scrubbing or dragging. Live bake waits until that ends."""
+        return False
+
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         """Shows a progress bar. Its function takes a share, and returns False to cancel."""
         return contextlib.nullcontext(lambda done: True)
@@ -436,6 +440,6 @@ class Host(abc.ABC):
     def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
         """Calls `changed` when animation or the scene may have changed; returns how to stop.
 
-        It may be called often, as it only tells the panel that its preview is out of date.
+        It may be called often, as it only says that samples of the scene are out of date.
         """
         return lambda: None

@@ -72,6 +72,7 @@ class Shot:
         self._sparse_targets = request.targets() if _sparse.is_wanted(request.setup) else {}
         if self._sparse_targets:
             self._channels = self._sparse_channels(self._sparse_targets)
+        self._as_sampled = self._input, self._channels
 
     def solve(
         self, setup: Setup | Mapping[str, Any] | None = None, progress: Progress | None = None
@@ -126,6 +127,10 @@ class Shot:
             if leader < driven and not own.translates:
                 pose[driven] = dataclasses.replace(own, parent=leader)
         return pose
+
+    def _forget_corrections(self) -> None:
+        """Takes back `_key_every_frame` and `_move_anchor`, for the next bake of the same shot."""
+        self._input, self._channels = self._as_sampled
 
     def _key_every_frame(self) -> None:
         """Makes later solutions do without sparse keys."""

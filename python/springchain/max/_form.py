@@ -14,6 +14,7 @@ from ..table import Setting, presets, settings
 from . import _commands
 from ._host import MaxHost
 from ._labels import language, text
+from ._live import Live
 from ._runtime import handle_of, rt, short
 from ._scene_setup import Chain, SceneSetup, Survey
 from ._tuning import Tuning
@@ -34,6 +35,8 @@ class Form:
         self._survey: Survey | None = None
         #: The offers of a loop's range that the user turned down, each with its setup's name.
         self._declined: set[tuple[str, _cycle.ShortCycle]] = set()
+        self._live: Live | None = None
+        self._news = ""
 
     def caption(self, key: str) -> str:
         """A control's words."""
@@ -99,6 +102,33 @@ class Form:
             self._declined.clear()
         self._edit(key, value)
 
+    def is_live(self) -> bool:
+        """Whether Live bake is on."""
+        return self._live is not None
+
+    def put_live(self, on: bool) -> None:
+        """Switching it on bakes the selected chains."""
+        with _failure.guard(MaxHost(), language()):
+            was, self._live = self._live, None
+            if was:
+                was.close()
+            if on:
+                self._live = Live(self._tuning.drop_edits)
+                self._live.retune(self._tuning)
+
+    def advance_live(self) -> bool:
+        """The rollout's timer calls this. Returns whether there is `news`."""
+        live = self._live
+        news = live.advance() if live else ""
+        if live and news:
+            self._news, self._live = news, live if live.is_on else None
+            self.follow()
+        return bool(news)
+
+    def news(self) -> str:
+        """What Live bake last had to say."""
+        return self._news
+
     def perform(self, button: str) -> str:
         """Does what a button says. Returns a report for the user; an error gets a dialog too."""
         actions: dict[str, Callable[[SceneSetup], str]] = {
@@ -121,8 +151,22 @@ class Form:
                 raise HostError(f'"{button}" is not one of the buttons {", ".join(actions)}')
             saved = SceneSetup()
             self._show(saved.selected_entry(), saved.setup)
-            return actions[button](saved)
+            message = actions[button](saved)
+            self._tell_live_bake(button)
+            return message
         return text("unchanged")
+
+    def _tell_live_bake(self, button: str) -> None:
+        """3ds Max's events of our own changes are dropped."""
+        if self._live is None:
+            return
+        self._live.bake.scene_changed()
+        if button in ("bake", "unbake"):
+            self._live.settle()
+        elif button in ("fit", "link_chains", *poses.BUTTONS):
+            self._live.retune(self._tuning)
+        elif button.startswith("add_"):  # The selection is not a chain.
+            self._live.bake.value_changed()
 
     def _show(self, chain: Chain | None, setup: Mapping[str, Any]) -> None:
         """Edits that were made for another selection give way to a saved chain's own values."""
@@ -139,6 +183,8 @@ class Form:
             self._edited = self._followed
             self._tuning.edit(key, value)
             self._shown = self._tuning.shown()
+            if self._live:
+                self._live.retune(self._tuning)
 
     def _fit(self, saved: SceneSetup) -> str:
         saved.setup.update(self._tuning.timing())
@@ -149,12 +195,9 @@ class Form:
         return message
 
     def _bake(self, saved: SceneSetup) -> str:
-        chains = saved.take_selection(self._tuning.carried())
-        for chain in chains:
-            self._tuning.retune(chain)
-        saved.setup.update(self._tuning.timing())
+        chains = saved.take_tuned_selection(self._tuning)
         self._offer_own_range(saved)
-        setup = _commands.with_round_winds_as_explosions(saved.host, saved.with_only(chains))
+        setup = saved.to_bake(chains)
         report = _press_bake(saved.host, saved.setup, setup, replace_edits=_ask_about_edits)
         saved.save()
         self._tuning.drop_edits()

@@ -321,6 +321,10 @@ class MaxHost(Host):
     def current_frame(self) -> float:
         return rt.currentTime.frame
 
+    def is_busy(self) -> bool:
+        # A move that was begun with a click holds its undo step open, with no button down.
+        return bool(rt.isAnimPlaying() or rt.theHold.Holding() or rt.mouse.buttonStates.numberSet)
+
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:
         shown = -1

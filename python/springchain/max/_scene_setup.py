@@ -13,10 +13,12 @@ from ..host._hierarchy import Hierarchy, Names, listed
 from ..host.fitting import _press_fit
 from ..setup import Setup
 from . import _objects
+from ._commands import with_round_winds_as_explosions
 from ._host import CommandHost
 from ._labels import language, text
 from ._runtime import rt
 from ._setups import Setups
+from ._tuning import Tuning
 
 Chain = Dict[str, Any]
 
@@ -62,9 +64,11 @@ class Survey:
 class SceneSetup:
     """The saved setup that the selection means. It lasts for one press of a button."""
 
-    def __init__(self) -> None:
+    def __init__(self, selection: Sequence[Hashable] | None = None) -> None:
         self._survey = Survey()
         self.host, self._hierarchy = self._survey.host, self._survey.hierarchy
+        if selection is not None:
+            self.host.pick(handle for handle in selection if handle in self._hierarchy.index_of)
         self._selection = list(self.host.selection())
         self.name, self.setup = self._survey.setup_for(self._selection)
         self._names = Names(self._hierarchy, self.setup)
@@ -72,6 +76,11 @@ class SceneSetup:
         for key in ("colliders", "winds", "explosions"):  # Deleting an object removes it.
             self.setup[key] = [entry for entry in self.setup.get(key, ()) if self._exists(entry)]
         self._take_clones()
+
+    @property
+    def has_selection(self) -> bool:
+        """Whether anything is selected."""
+        return bool(self._selection)
 
     def save(self) -> None:
         """Stores it in the scene, and marks its colliders, so that their clones will join it."""
@@ -100,6 +109,14 @@ class SceneSetup:
                 own = next(part for part in self._by_root(old) if head in self._names.heads(part))
                 taken.append(self._put(_with_extent(own, chain)))
         return taken
+
+    def take_tuned_selection(self, tuning: Tuning) -> list[Chain]:
+        """`take_selection`, and gives those chains and the setup what the rollout shows."""
+        chains = self.take_selection(tuning.carried())
+        for chain in chains:
+            tuning.retune(chain)
+        self.setup.update(tuning.timing())
+        return chains
 
     def link_selection(self, values: Mapping[str, Any]) -> Chain:
         """Makes the selected chains one entry, in a ring if they stand in one.
@@ -177,6 +194,10 @@ class SceneSetup:
 
         links = [link for link in self.setup.get("links", ()) if is_among(link)]
         return Setup({**self.setup, "chains": chains, "links": links}).to_dict()
+
+    def to_bake(self, chains: Sequence[Chain]) -> dict[str, Any]:
+        """`with_only`, as a bake takes it."""
+        return with_round_winds_as_explosions(self.host, self.with_only(chains))
 
     def _relist(self) -> None:
         self._hierarchy = Hierarchy(self.host.nodes())

@@ -51,6 +51,8 @@ class MayaHost(Host):
         self._on_base = Switch({"en": "Key the base curves", "zh": "写入基础动画曲线"}, not layer)
         self._step_time = Switch({"en": "Step through time", "zh": "逐帧推进时间"}, step_time)
         self.switches = (self._on_base, self._step_time)
+        #: Live bake reads back long after it sampled, so this outlasts `_forget`.
+        self._has_needed_stepping = False
         self._forget()
 
     def _forget(self) -> None:
@@ -101,11 +103,13 @@ class MayaHost(Host):
     def sample(self, nodes: Sequence[Node], frames: Sequence[float], tick: Tick) -> Sequence[float]:
         paths, steps = _paths(nodes), self._step_time.on or self._needs_stepping
         if self._wrote:
+            steps = steps or self._has_needed_stepping
             return _sampling.read_back(self._rig, paths, frames, tick, step_time=steps)
         with self._earlier_bakes_showing():
             poses, self._needs_stepping = _sampling.sample(
                 self._rig, paths, frames, tick, step_time=steps
             )
+        self._has_needed_stepping |= self._needs_stepping and not self._step_time.on
         return poses
 
     def channels(
@@ -321,6 +325,9 @@ class MayaHost(Host):
 
     def current_frame(self) -> float:
         return cmds.currentTime(query=True)
+
+    def is_busy(self) -> bool:
+        return _ui.is_playing()
 
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         return super().progress(title) if _ui.is_batch() else _ui.progress_bar(title)

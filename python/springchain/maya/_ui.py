@@ -30,6 +30,11 @@ def is_batch() -> bool:
     return bool(cmds.about(batch=True))
 
 
+def is_playing() -> bool:
+    control = OpenMayaAnim.MAnimControl
+    return bool(control.isPlaying() or control.isScrubbing())
+
+
 def language() -> str | None:
     """Maya's own language, if we speak it and it is not English."""
     return "zh" if str(cmds.about(uiLanguage=True)).startswith("zh") else None

@@ -139,6 +139,8 @@ class BakeBar(QtWidgets.QWidget):
         for widget in (fit, bake, unbake):
             w.explain(widget, say(f"{widget.objectName()}.help"))
             widget.setMinimumHeight(2 * self.fontMetrics().height())
+        self._live = w.check_box("live_bake", say("live_bake"), session.live_bake.switch)
+        w.explain(self._live, say("live_bake.help"))
         self._report = QtWidgets.QPlainTextEdit()
         self._report.setObjectName("report")
         self._report.setReadOnly(True)
@@ -150,7 +152,8 @@ class BakeBar(QtWidgets.QWidget):
         self._short.setWordWrap(True)
         self._use_range = w.button("use_range", "", session.loop_own_range)
         advice = w.row(self._short, self._use_range, stretch=0)
-        w.column(self, timing, advice, *switches, w.row(fit, bake, unbake, stretch=1), self._report)
+        buttons = w.row(fit, bake, unbake, self._live, stretch=1)
+        w.column(self, timing, advice, *switches, buttons, self._report)
 
     def present(self) -> None:
         """Shows the document and the message as they are now."""
@@ -165,6 +168,8 @@ class BakeBar(QtWidgets.QWidget):
         self._auto.setChecked(setup.get("loop") == "auto")
         for box in (self._open, self._auto):
             box.setEnabled(bool(setup.get("loop")))
+
+        self._live.setChecked(session.live_bake.is_on)
 
         short = session.short_cycle
         for widget in (self._short, self._use_range):

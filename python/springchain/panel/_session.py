@@ -14,6 +14,7 @@ from ..host._document import Document
 from ..host._timing import scene_of
 from ..host.baking import _press_bake, _press_unbake
 from . import _widgets as w
+from ._live import Live
 from ._solver import Playback, Solver
 from .qt import QtCore
 
@@ -56,6 +57,7 @@ class Session(QtCore.QObject):
         self._polling = w.timer(self, _POLL_DELAY, self._poll)
         self._unwatch: Callable[[], None] | None = None
         self._failures: dict[str, str] = {}
+        self.live_bake = Live(self)
 
     def say(self, key: str) -> str:
         """A label in the panel's language."""
@@ -83,6 +85,7 @@ class Session(QtCore.QObject):
         if self._unwatch is not None:
             self._unwatch()
             self._unwatch = None
+        self.live_bake.close()
         self._solver.drop()
         self._shot = None
 
@@ -97,7 +100,7 @@ class Session(QtCore.QObject):
         try:
             action()
         except Exception as error:
-            self.message = self._explained(error)
+            self.message = self.explained(error)
             self.is_error = not _failure.is_refusal(error)
         finally:
             self._is_busy = False
@@ -114,8 +117,11 @@ class Session(QtCore.QObject):
             self.message = ""
             # Saving a name that is out of date would lose its node.
             if self.document.sync() or resample:
-                self._shot = None
+                self._forget_samples()
+            name, chosen = self.document.name, copy.deepcopy(self.document.chosen())
             change()
+            if name == self.document.name and chosen != self.document.chosen():
+                self.live_bake.value_changed()
 
         self.guarded(apply)
         if self.document.is_dirty:
@@ -144,6 +150,11 @@ class Session(QtCore.QObject):
         self.is_live = is_live
         self.refresh()
 
+    def forget_preview(self) -> None:
+        """Has the preview sample the scene again, once the action that is under way is over."""
+        self._shot = None
+        self._saving.start()
+
     def loop_own_range(self) -> None:
         """Takes the range that `short_cycle` offers."""
         self.edit(self.document.loop_own_range, resample=True)
@@ -155,6 +166,7 @@ class Session(QtCore.QObject):
             self._failures.clear()
             self._catch_up()
             self.message, self.is_error = self.document.fit(self.language), False
+            self.live_bake.value_changed()
 
         self.guarded(fit)
         self._update()
@@ -192,6 +204,7 @@ class Session(QtCore.QObject):
         def act() -> None:
             self._failures.clear()  # A press always gets its answer.
             self._catch_up()
+            self.live_bake.settle()
             setup = self.document.chosen()
             if not setup.get("chains"):
                 raise HostError(self.say("no_chains"))
@@ -202,19 +215,24 @@ class Session(QtCore.QObject):
 
     def _catch_up(self) -> None:
         self._solver.drop()  # It may be seconds from its end.
-        self._shot, self.is_stale = None, False
+        self._forget_samples()
+        self.is_stale = False
         self.document.save()
         self.scene = scene_of(self.document.host)
         self.document.sync()
 
+    def _forget_samples(self) -> None:
+        self._shot = None
+        self.live_bake.scene_changed()
+
     def _save_when_idle(self) -> None:
-        if self._is_busy:
+        if self._is_busy or self.live_bake.is_due:
             self._saving.start()
             return
 
         def save() -> None:
             if self.document.save():
-                self._shot = None
+                self._forget_samples()
 
         self.guarded(save)
         if self._shot is None and self.playback is not None:
@@ -222,7 +240,10 @@ class Session(QtCore.QObject):
         self.redraw()
 
     def _scene_changed(self) -> None:
-        if not (self._is_busy or self.is_stale):
+        if self._is_busy:
+            return
+        self.live_bake.scene_changed()
+        if not self.is_stale:
             self.is_stale = True
             self.previewed.emit()
 
@@ -247,7 +268,7 @@ class Session(QtCore.QObject):
                 self._solver.drop()
                 self._shot, self.is_stale = prepare(host, setup), False
         except Exception as error:
-            self._show(None, self._explained(error))
+            self._show(None, self.explained(error))
             return
         self._solver.request(self._shot, setup)
         if not self._polling.isActive():
@@ -261,7 +282,7 @@ class Session(QtCore.QObject):
             self._shot = None
             self.guarded(self._request_preview)
         elif isinstance(result, Exception):
-            self._show(None, self._explained(result))
+            self._show(None, self.explained(result))
         elif result is not None:
             self.guarded(lambda: self._show(result, ""))
         if result is not None or not is_running:
@@ -274,7 +295,7 @@ class Session(QtCore.QObject):
             self.entries = self.document.entries_of(playback.roots)
         self.playback, self.notice = playback, notice
 
-    def _explained(self, error: Exception) -> str:
+    def explained(self, error: Exception) -> str:
         """The preview meets a fault again at each edit, so each gets one file and one dialog."""
         if not _failure.is_unexpected(error):
             return _failure.explain(error, self.document.host, self.language)

@@ -9,24 +9,26 @@ from __future__ import annotations
 from typing import Any
 
 from .._bpy import bpy
-from . import baking, controls, operators, panels, session
+from . import baking, controls, live, operators, panels, session
 
 _registered: list[Any] = []
 
 
 def register() -> None:
-    """Registers the classes, and `Scene.springchain`."""
+    """Registers the classes, and `springchain` on scenes and on the window manager."""
     groups = controls.classes()
     _registered[:] = [*groups, *operators.classes(), *panels.classes()]
     for each in _registered:
         bpy.utils.register_class(each)
-    bpy.types.Scene.springchain = bpy.props.PointerProperty(type=groups[-1])
+    for owner in (bpy.types.Scene, bpy.types.WindowManager):
+        owner.springchain = bpy.props.PointerProperty(type=groups[-1])
 
 
 def unregister() -> None:
     """Undoes `register`."""
     baking.stop()
+    live.stop()
     session.reset()
-    del bpy.types.Scene.springchain
+    del bpy.types.Scene.springchain, bpy.types.WindowManager.springchain
     while _registered:
         bpy.utils.unregister_class(_registered.pop())

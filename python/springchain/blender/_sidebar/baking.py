@@ -16,8 +16,9 @@ from ...host.baking import _press_bake
 from ...report import Report
 from .. import _library
 from .._bpy import bpy
+from .._events import listen
 from .._host import BlenderHost
-from . import session
+from . import live, session
 from .job import Job
 from .session import say
 
@@ -46,9 +47,7 @@ class Run:
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(_PAUSE, window=context.window)
         self._paused = time.monotonic()
-        self._interrupt = lambda *_: job.cancel()
-        for name in _INTERRUPTIONS:
-            getattr(bpy.app.handlers, name).append(self._interrupt)
+        self._stop_listening = listen(**dict.fromkeys(_INTERRUPTIONS, lambda *_: job.cancel()))
         Run.current = self
 
     @property
@@ -67,8 +66,7 @@ class Run:
         """Cancels the job if it is still going, and takes it off the screen."""
         Run.current = None
         self.job.cancel()
-        for handlers in (getattr(bpy.app.handlers, name) for name in _INTERRUPTIONS):
-            handlers[:] = [each for each in handlers if each is not self._interrupt]
+        self._stop_listening()
         self._manager.event_timer_remove(self._timer)
         self._workspace.status_text_set(None)
 
@@ -78,6 +76,7 @@ def members(identifier: str) -> dict[str, Any]:
     plan, may_keep = _PLANS[identifier], identifier.startswith("bake")
 
     def prepare(self: Any) -> tuple[BlenderHost, Work]:
+        live.settle()
         return plan(Choice.KEEP if may_keep and self.keep_edits else self.replace_edits)
 
     def execute(self: Any, context: Any) -> set[str]:

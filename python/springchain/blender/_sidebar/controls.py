@@ -12,7 +12,7 @@ from ...host._timing import to_frames
 from ...table import _LISTS, Setting, presets, settings
 from .._bpy import bpy
 from .._host import BlenderHost
-from . import session
+from . import live, session
 
 _LOOPS = {"off": False, "on": True, "open": "open", "auto": "auto"}
 _VECTORS = ("vector", "direction", "offset")
@@ -37,6 +37,13 @@ def classes() -> list[Any]:
             description="Names or wildcards, with commas between them. Empty for all actions",
             options=set(),
         ),
+        "live_bake": bpy.props.BoolProperty(
+            name=labels.text("live_bake"),
+            description=labels.text("live_bake.help").rstrip("."),
+            options=set(),
+            get=lambda state: live.is_on(),
+            set=_switch_live_bake,
+        ),
         "more": bpy.props.BoolProperty(name="More settings", options=set()),
         **{scope: bpy.props.IntProperty(min=0, options={"HIDDEN"}) for scope in _LISTS},
         **{name: bpy.props.PointerProperty(type=group) for name, group in groups.items()},
@@ -46,12 +53,18 @@ def classes() -> list[Any]:
 
 def group(scope: str) -> Any:
     """The properties of a scope's active entry, in the sidebar's language."""
-    return getattr(session.state(), f"{scope}_{session.language()}")
+    state = bpy.context.window_manager.springchain if live.is_on() else session.state()
+    return getattr(state, f"{scope}_{session.language()}")
 
 
 def name_of(row: Setting) -> str:
     """A setting's property. Every group has a `name` already."""
     return "own_name" if row.name == "name" else row.name
+
+
+def _switch_live_bake(state: Any, on: bool) -> None:
+    with session.guard():
+        live.switch(on)
 
 
 def _group(name: str, properties: dict[str, Any]) -> Any:
@@ -210,10 +223,12 @@ class _Control:
                 return fallback
 
         def set_(group: Any, value: Any) -> None:
-            with session.guard(), session.editing() as opened:
-                index = session.active(opened, row.scope)
-                if index >= 0:
-                    opened.set(row.scope, index, row.name, parse(value))
+            with session.guard():
+                with session.editing() as opened:
+                    index = session.active(opened, row.scope)
+                    if index >= 0:
+                        opened.set(row.scope, index, row.name, parse(value))
+                live.value_changed(has_undo_step=isinstance(group.id_data, bpy.types.Scene))
 
         name, description = row.label[self._language], row.help[self._language].rstrip(".。")
         return kind(name=name, description=description, options=set(), get=get, set=set_, **options)

@@ -19,7 +19,7 @@ from ...setup import Setup
 from .. import _objects
 from .._bpy import bpy
 from .._host import _WholeArmature
-from . import baking, session
+from . import baking, live, session
 from .session import say
 
 #: In metres, the radius that an object gets when it is taken as a collider and has none.
@@ -69,7 +69,11 @@ def _operator(
     **properties: Any,
 ) -> Any:
     def execute(self: Any, context: Any) -> set[str]:
-        return session.attempt(self, context, lambda: action(self))
+        def act() -> None:
+            with live.following():
+                action(self)
+
+        return session.attempt(self, context, act)
 
     methods = {"execute": execute, **({"invoke": invoke} if invoke else {})}
     return _class(identifier, methods, {"UNDO", "INTERNAL"} if undo else set(), properties)

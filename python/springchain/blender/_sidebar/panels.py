@@ -85,6 +85,8 @@ def _draw_main(layout: Any) -> None:
     _button(row, "fit", say("fit"), "MOD_CLOTH")
     _button(row, "bake", say("bake"), "ACTION")
     _button(row, "unbake", say("unbake"), "LOOP_BACK")
+    live = {"text": say("live_bake"), "translate": False}
+    layout.prop(bpy.context.window_manager.springchain, "live_bake", **live)
     if armature:
         column = layout.column(align=True)
         words = {"text": say("blender.actions"), "placeholder": say("blender.all_actions")}

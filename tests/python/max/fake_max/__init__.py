@@ -36,6 +36,7 @@ class Scene:
         self.max_ops = struct(autokeydefaultkeyon=True, autokeydefaultkeytime=0, setkeymode=False)
         self.max_ops._declare(geticuimenumgr=self.menus.new_manager)
 
+        self.is_playing, self.mouse_buttons = False, struct(numberset=0)
         self.progress, self.cancel_at = None, 101
         self.language, self.is_quiet, self.answer, self.home = "ENU", False, False, None
         self.log, self.dialogs, self.executed = [], [], []

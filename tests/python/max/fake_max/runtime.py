@@ -58,6 +58,8 @@ class Runtime(Value):
         hold._declare(holding=lambda: bool(scene.holds))
         self._declare(
             thehold=hold,
+            isanimplaying=lambda: scene.is_playing,
+            mouse=struct(buttonstates=scene.mouse_buttons),
             sysinfo=struct(getmaxlanguage=lambda: Array([9, 1, scene.language, "", ""])),
             custattributes=struct(add=lambda node, name: node.baseobject._add(name, 1.0)),
             bonesys=struct(createbone=self._create_bone),

@@ -67,6 +67,10 @@ class Dialog:
         self[name].checked = not self[name].checked
         self._handlers[name, "changed"](self[name].checked)
 
+    def fire(self, timer):
+        if self[timer].active:
+            self._handlers[timer, "tick"]()
+
     def choose(self, name, item):
         self[name].selection = self[name].items.index(item) + 1
         self._handlers[name, "selected"](self[name].selection)

@@ -37,6 +37,7 @@ CONTROLS = {
     "button": Control(LAYOUT, ("text", "tooltip", "enabled"), {"pressed": 0}),
     "checkbox": Control(LAYOUT, ("text", "tooltip", "enabled", "checked"), {"changed": 1}),
     "dropdownlist": Control(LAYOUT, ("items", "selection", "enabled"), {"selected": 1}),
+    "timer": Control(("interval", "active"), ("active",), {"tick": 0}),
     "spinner": Control(
         (*LAYOUT, "range", "scale", "type", "fieldwidth"),
         ("value", "tooltip", "enabled"),

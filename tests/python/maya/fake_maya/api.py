@@ -11,7 +11,7 @@ OPEN_MAYA = (
     *("MObject", "MObjectHandle", "MPlug", "MPxCommand", "MSelectionList", "MTime", "MTimeArray"),
     "MMatrix",
 )
-ANIM = ("MAnimCurveChange", "MAnimMessage", "MFnAnimCurve")
+ANIM = ("MAnimControl", "MAnimCurveChange", "MAnimMessage", "MFnAnimCurve")
 
 
 class MTime:
@@ -276,6 +276,16 @@ class MEventMessage:
         callback = object()
         scene.callbacks[callback] = event, function
         return callback
+
+
+class MAnimControl:
+    @staticmethod
+    def isPlaying():
+        return "playing" in scene.ui
+
+    @staticmethod
+    def isScrubbing():
+        return "scrubbing" in scene.ui
 
 
 class MAnimMessage:

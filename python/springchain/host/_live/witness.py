@@ -1,0 +1,90 @@
+"""A few readings of a scene, to compare with later ones. `Host.watch` may miss a change."""
+
+from __future__ import annotations
+
+from typing import Any, Hashable, Iterable, Mapping, NamedTuple, Sequence
+
+from .. import _local, _points
+from .._points import Matrix
+from .._request import Lookup, Request
+from .._timing import scene_of
+from .._verify import symptom
+from ..protocol import Node
+from ..shot import sample
+
+#: A smaller change to an object is rounding: in radians, and in metres.
+_LEAST_TURN, _LEAST_SHIFT = 1e-4, 1e-4
+
+
+class _Reading(NamedTuple):
+    fields: Mapping[str, Any] | None
+    curves: Mapping[str, Sequence[float]]
+    #: The world matrices of its parent, if any, and its own.
+    placement: Sequence[Matrix]
+
+
+class Holders:
+    """The nodes that hold some of a setup's values: colliders, forces, and the chains' roots.
+
+    Reading them leaves the time alone, and so the poses that the animator has yet to key.
+    """
+
+    def __init__(self, lookup: Lookup) -> None:
+        nodes, parents = lookup.hierarchy.nodes, lookup.hierarchy.parents
+        self._host, self._frames = lookup.host, lookup.frames.solved.frames()
+        self._reach = _LEAST_SHIFT / lookup.scene.unit
+        #: An object's parent and itself. A joint has neither, as its pose is not a value.
+        self._placed: dict[Node, Sequence[Node]] = {nodes[c[0].node]: () for c in lookup.chains}
+        for index in lookup.objects:
+            lineage = lookup.nodes([each for each in (parents[index], index) if each is not None])
+            self._placed.setdefault(nodes[index], () if nodes[index].is_joint else lineage)
+        self._then = {node: self._read(node) for node in self._placed}
+
+    def have_changed(self, among: Iterable[Hashable] | None = None) -> bool:
+        """Whether any that is still in the scene has, of all or of those with these handles."""
+        handles = None if among is None else set(among)
+        asked = [node for node in self._placed if handles is None or node.handle in handles]
+        present = set(self._host.nodes()) if asked else set()
+        return any(self._has_changed(node) for node in asked if node in present)
+
+    def _has_changed(self, node: Node) -> bool:
+        then, now = self._then[node], self._read(node)
+        if (then.fields, then.curves) != (now.fields, now.curves):
+            return True
+        if not now.placement:
+            return False
+        carried = then.placement[-1]
+        if len(now.placement) == 2:
+            carried = _local.moved(carried, then.placement[0], now.placement[0], None)
+        return bool(symptom(carried, now.placement[-1], _LEAST_TURN, self._reach))
+
+    def _read(self, node: Node) -> _Reading:
+        host, placed = self._host, self._placed[node]
+        curves = {key: list(each) for key, each in host.keyed_values(node, self._frames).items()}
+        if not placed:
+            return _Reading(None, curves, ())
+        return _Reading(host.describe_object(node), curves, _points.matrices_now(host, placed))
+
+
+class Witness:
+    """What a request's scene is like, with its poses on the first and the middle frame."""
+
+    def __init__(self, request: Request) -> None:
+        keyed = request.frames.keyed.frames()
+        self._host, self._nodes = request.host, request.pose_nodes
+        self._frames = sorted({keyed[0], keyed[len(keyed) // 2]})
+        self._outline, self._poses = self._read_outline(), self._read_poses()
+        self.holders = Holders(request)
+
+    def holds(self) -> bool:
+        """Whether the scene is still like that."""
+        if self._read_outline() != self._outline:  # Its nodes may be gone.
+            return False
+        return self._read_poses() == self._poses and not self.holders.have_changed()
+
+    def _read_outline(self) -> object:
+        host = self._host
+        return scene_of(host), list(host.nodes()), [switch.on for switch in host.switches]
+
+    def _read_poses(self) -> bytes:
+        return sample(self._host, self._nodes, self._frames, lambda done: None).tobytes()

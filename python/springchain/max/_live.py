@@ -1,0 +1,71 @@
+"""Live bake in the rollout, which bakes the chains that were selected at the last edit."""
+
+from __future__ import annotations
+
+import copy
+from typing import Callable, Hashable, Sequence
+
+from .. import labels
+from ..errors import Cancelled
+from ..host import _failure
+from ..host._hierarchy import Hierarchy
+from ..host._live import LiveBake, Wanted, why_stopped
+from ._host import MaxHost
+from ._labels import language
+from ._scene_setup import SceneSetup
+from ._tuning import Tuning
+
+
+class Live:
+    """It is on until `close`. `saved` hears that a bake has saved the last edits."""
+
+    def __init__(self, saved: Callable[[], None]) -> None:
+        self._host, self._saved = MaxHost(), saved
+        self.bake = LiveBake(self._host, self._wanted)
+        self._unwatch = self._host.watch(self.bake.scene_changed)
+        self._selection: Sequence[Hashable] = ()
+        #: The edits that are yet to be saved. The rollout may have moved on to another chain.
+        self._tuning: Tuning | None = None
+        self.is_on = True
+
+    def close(self) -> None:
+        """Lets go of the scene."""
+        self.is_on = False
+        self._unwatch()
+        self.bake.close()
+
+    def retune(self, tuning: Tuning) -> None:
+        """Bakes the selected chains, with these edits."""
+        self._selection, self._tuning = self._host.selection(), copy.deepcopy(tuning)
+        self.bake.value_changed()
+
+    def settle(self) -> None:
+        """Bake or Unbake was pressed."""
+        self._tuning = None
+        self.bake.settle()
+
+    def advance(self) -> str:
+        """Returns what to tell the user, if anything. A failure closes it, and gets a dialog."""
+        try:
+            report = self.bake.advance()
+        except Exception as error:
+            self.close()
+            words = why_stopped(error, _failure.explain(error, self._host, language()), language())
+            if not isinstance(error, Cancelled):
+                self._host.alert(words)
+            return words
+        return labels.describe(report, language()) if report else ""
+
+    def _wanted(self) -> Wanted | None:
+        saved, tuning = SceneSetup(self._selection), self._tuning
+        if not saved.has_selection:
+            return None
+
+        def save(hierarchy: Hierarchy) -> bool:
+            saved.save()
+            self._tuning = None
+            self._saved()
+            return False
+
+        chains = saved.take_tuned_selection(tuning) if tuning else saved.take_selection({})
+        return Wanted(saved.setup, saved.to_bake(chains), save if tuning else None)
