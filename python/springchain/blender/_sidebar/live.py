@@ -18,6 +18,7 @@ from ...host._live import POLL, LiveBake, Samples, Wanted, why_stopped
 from ...report import Report
 from .. import _events, _library
 from .._bpy import bpy
+from .._clips import Pose
 from .._host import BlenderHost
 from . import session
 
@@ -30,6 +31,14 @@ class _BlenderLiveBake(LiveBake):
     def _sample(self, wanted: Wanted) -> Samples:
         with self.host._without_leftovers():
             return super()._sample(wanted)
+
+    def _has_a_holder_changed(self) -> bool:
+        """Reading a keyed setting may play the scene, which drops a pose that has no key yet."""
+        with contextlib.ExitStack() as restore:
+            if self.host.armature:
+                pose = Pose(self.host.armature, ())
+                restore.callback(pose.write, pose.read())
+            return super()._has_a_holder_changed()
 
 
 class _Live:

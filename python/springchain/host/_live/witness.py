@@ -24,10 +24,7 @@ class _Reading(NamedTuple):
 
 
 class Holders:
-    """The nodes that hold some of a setup's values: colliders, forces, and the chains' roots.
-
-    Reading them leaves the time alone, and so the poses that the animator has yet to key.
-    """
+    """The nodes that hold some of a setup's values: colliders, forces, and the chains' roots."""
 
     def __init__(self, lookup: Lookup) -> None:
         nodes, parents = lookup.hierarchy.nodes, lookup.hierarchy.parents
