@@ -6,6 +6,7 @@ Each baked slot has a custom property on the action, so Undo and saving carry it
 from __future__ import annotations
 
 import contextlib
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, Iterable, Iterator, NamedTuple, Sequence
 
@@ -197,7 +198,10 @@ class BakedAction:
     ) -> None:
         """Takes the span out of each property's bake, and puts its `keys` there, if any."""
         self._open(undo)
-        extent, clip = _actions.extent(self._owner), self._clip()
+        extent = _actions.extent(self._owner)
+        baked = (self._entries[handle].layers[name].spans for handle, name in keys)
+        is_any_left = any(keys.values()) or any(cut(spans, span) for spans in baked)
+        clip = self._clip() if is_any_left else None
         turned = dict.fromkeys(handle for handle, name in keys if name in _modes.MODES)
         changes = {handle: self._mode_change(handle) for handle in turned}
         channels = {key: self._channels(*key, undo) for key in keys}
@@ -462,10 +466,12 @@ def _holders(action: Any, owner: Any, nodes: Sequence[dict[str, Any]]) -> list[H
 
 
 def _keys(find: Any, handle: Handle, names: Iterable[str]) -> Iterator[tuple[float, float]]:
-    for name in sorted(names):
-        for index in range(len(getattr(handle.transform, name))):
-            curve = find((handle.path(name), index))
-            yield from Points.read(curve).terms() if curve else ()
+    curves = [
+        find((handle.path(name), index))
+        for name in sorted(names)
+        for index in range(len(getattr(handle.transform, name)))
+    ]
+    return itertools.chain.from_iterable(Points.read(each).terms() for each in curves if each)
 
 
 def _decode(action: Any, key: str, owner: Any) -> _Stored:

@@ -7,7 +7,7 @@ import bisect
 import itertools
 import zlib
 from array import array
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Any, Iterable, Sequence
 
 from ..host import KeyCurve
 from ..host._spans import NEAR, Span
@@ -143,15 +143,16 @@ class Points:
         """Those too, and one on each of its ends, so that by themselves they play the same."""
         return self._split(span.first)._split(span.last).within(span)
 
-    def terms(self) -> Iterator[tuple[float, float]]:
+    def terms(self) -> list[tuple[float, float]]:
         """Each key's frame and value, and then the frames and shapes of those that curve."""
         frames, values, columns = self.frames, self.values, self._columns
-        yield from zip(frames, values)
+        terms = list(zip(frames, values))
         for index, interpolation in enumerate(columns["interpolation"]):
             if interpolation != _LINEAR:
-                yield frames[index], interpolation
+                terms.append((frames[index], interpolation))
                 for side in ("handle_left", "handle_right"):
-                    yield frames[index], columns[side][2 * index + 1] - values[index]
+                    terms.append((frames[index], columns[side][2 * index + 1] - values[index]))
+        return terms
 
     def frozen(self) -> Points:
         """The same keys with free handles, which new neighbours cannot bend."""

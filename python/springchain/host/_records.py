@@ -117,6 +117,9 @@ def _marks(keys: Iterable[tuple[float, float]], spans: tuple[Span, ...]) -> dict
     shifts = dict.fromkeys(values, 0.0)
     offset = spans[0].first % 1
     for time, value in keys:
+        if time in values:  # Nearly all are.
+            values[time].append(1 + value)
+            continue
         frame = round(time - offset) + offset
         if frame in values:
             values[frame].append(1 + value)

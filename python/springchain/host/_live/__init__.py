@@ -3,7 +3,7 @@
 | File | Decides |
 |---|---|
 | `timing.py` | when to sample, to solve and to write |
-| `witness.py` | whether the scene is still as it was sampled, and whether a value that it holds has changed |
+| `witness.py` | whether the scene, or a value that it holds, has changed |
 | `rewriting.py` | which chains get new keys |
 """
 
