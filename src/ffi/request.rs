@@ -209,8 +209,10 @@ pub unsafe extern "C" fn spc_world_set_object(
 
 /// A fact: a setting that is animated on a node, with a value for each frame from `first_frame`.
 ///
-/// It overrides the setup: `blend` for the chain whose root the node is, and any other setting
-/// that takes keys for a collider, wind or explosion on the node.
+/// `key` is the setting's `curve` in the settings table. It overrides the setup for a collider,
+/// wind or explosion on the node, and for a link whose first joint the node is. On a chain's root
+/// it does for every chain of that entry whose root has no such curve itself. `"blend"` is for the
+/// root's own chain alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spc_world_set_curve(
     world: spc_world,

@@ -68,12 +68,18 @@ impl Entry {
         Json::Object(self.iter().map(|(row, value)| (row.name.into(), value.to_json())).collect())
     }
 
-    /// Replaces a key's value with a curve, if this entry has the key and it takes one.
-    pub(super) fn animate(&mut self, key: &str, curve: &Sampled) -> Checked<()> {
+    /// Replaces a key's value with a curve, if the entry's shape takes the key.
+    pub(super) fn animate(
+        &mut self,
+        index: usize,
+        key: &str,
+        curve: &Sampled,
+    ) -> Result<(), Error> {
         let Some(row) = table::position(self.scope, key) else { return Ok(()) };
         let setting = &table::rows(self.scope)[row];
-        if setting.keys && self.suits_shape(setting) {
-            self.values[row] = Some(Value::from_samples(setting, curve)?);
+        if self.suits_shape(setting) {
+            let value = Value::from_samples(setting, curve);
+            self.values[row] = Some(value.map_err(|fault| self.error(index, key, fault))?);
         }
         Ok(())
     }

@@ -10,13 +10,13 @@ use super::entry::Entry;
 use super::suggest::quoted;
 use super::table::COORDINATE;
 use super::value::{Sampled, must_be};
-use super::{Scope, Setting, limits, syntax, table};
+use super::{Scope, limits, syntax, table};
 use crate::channels::{LockedNode, Locks, Node};
 use crate::scene::check_frame;
 use crate::{Error, Result};
 
-/// The settings that a chain takes from curves on its root. Colliders and forces take any other.
-const CHAIN_CURVES: [&str; 1] = ["blend"];
+/// The curve of `blend` for one root's chain alone. That of the table is for all of its entry.
+const OWN_BLEND: &str = "blend";
 
 /// What a host knows of its scene, for [`World::with_facts`](crate::World::with_facts).
 ///
@@ -78,8 +78,10 @@ impl Facts {
 
     /// Gives a setting that is animated on a node, with a value for each frame from `first_frame`.
     ///
-    /// It overrides the setup: `blend` for the chain whose root the node is, and any other setting
-    /// that takes keys for a collider, wind or explosion on the node.
+    /// `key` is the setting's [`curve`](crate::Setting::curve). It overrides the setup for a
+    /// collider, wind or explosion on the node, and for a link whose first joint the node is.
+    /// On a chain's root it does for every chain of that entry whose root has no such curve itself.
+    /// `"blend"` is for the root's own chain alone.
     pub fn set_curve(
         &mut self,
         node: usize,
@@ -87,8 +89,8 @@ impl Facts {
         first_frame: f64,
         values: &[f64],
     ) -> Result<()> {
-        let mut rows = Scope::ALL.iter().flat_map(|&scope| table::rows(scope));
-        let Some(row) = rows.find(|row| row.name == key && takes_curve(row)) else {
+        let mut names = table::settings().iter().filter_map(|row| row.curve).chain([OWN_BLEND]);
+        let Some(key) = names.find(|&name| name == key) else {
             return Err(Error::argument(format!(
                 "{} is no setting that takes a curve",
                 quoted(key)
@@ -102,8 +104,8 @@ impl Facts {
             )));
         }
         let curves = self.curves.entry(node).or_default();
-        curves.retain(|&(name, _)| name != row.name);
-        curves.push((row.name, Sampled { first_frame, values: Arc::from(values) }));
+        curves.retain(|&(name, _)| name != key);
+        curves.push((key, Sampled { first_frame, values: Arc::from(values) }));
         Ok(())
     }
 
@@ -124,11 +126,30 @@ impl Facts {
         if let Some(object) = self.objects.get(&node) {
             object.fill_in(&mut entry, index)?;
         }
-        let is_chain = entry.scope() == Scope::Chain;
-        for (key, curve) in self.curves.get(&node).into_iter().flatten() {
-            if CHAIN_CURVES.contains(key) == is_chain {
-                entry.animate(key, curve).map_err(|fault| entry.error(index, key, fault))?;
+        self.animated(entry, index, &[node])
+    }
+
+    /// Entry `index` of its list, with each setting's curve from the first of `nodes` that has it.
+    pub(super) fn animated(
+        &self,
+        mut entry: Entry,
+        index: usize,
+        nodes: &[usize],
+    ) -> Result<Entry> {
+        let nodes: Vec<_> = nodes.iter().filter(|&&node| self.has_curves(node)).collect();
+        for row in table::rows(entry.scope()) {
+            if let Some(curve) = nodes.iter().find_map(|&&node| self.curve(node, row.curve?)) {
+                entry.animate(index, row.name, curve)?;
             }
+        }
+        Ok(entry)
+    }
+
+    /// A chain's entry, as it is for the chain of `root` alone.
+    pub(super) fn for_root(&self, entry: &Entry, index: usize, root: usize) -> Result<Entry> {
+        let mut entry = self.animated(entry.clone(), index, &[root])?;
+        if let Some(curve) = self.curve(root, OWN_BLEND) {
+            entry.animate(index, "blend", curve)?;
         }
         Ok(entry)
     }
@@ -136,13 +157,9 @@ impl Facts {
     pub(super) fn has_curves(&self, node: usize) -> bool {
         self.curves.contains_key(&node)
     }
-}
 
-fn takes_curve(setting: &Setting) -> bool {
-    match setting.scope {
-        Scope::Chain => CHAIN_CURVES.contains(&setting.name),
-        Scope::Collider | Scope::Wind | Scope::Explosion => setting.keys,
-        Scope::Top | Scope::Link => false,
+    fn curve(&self, node: usize, key: &str) -> Option<&Sampled> {
+        self.curves.get(&node)?.iter().find(|&&(name, _)| name == key).map(|(_, curve)| curve)
     }
 }
 

@@ -140,6 +140,9 @@ pub struct Setting {
     pub ramp: bool,
     /// Whether it may be keyed.
     pub keys: bool,
+    /// If it may, the name of its curve in a scene, for [`Facts::set_curve`](crate::Facts::set_curve).
+    /// That is its own name, unless a node could then mean two things by it.
+    pub curve: Option<&'static str>,
     /// Whether a simple panel shows it.
     pub main: bool,
     /// A short label.
@@ -171,6 +174,7 @@ impl Setting {
             choices: &[],
             ramp: false,
             keys: false,
+            curve: None,
             main: false,
             label: blank,
             help: blank,
@@ -215,7 +219,12 @@ impl Setting {
     }
 
     pub(super) const fn keyed(self) -> Self {
-        Self { keys: true, ..self }
+        self.keyed_as(self.name)
+    }
+
+    /// Scenes store the name of the `curve`, so it never changes.
+    pub(super) const fn keyed_as(self, curve: &'static str) -> Self {
+        Self { keys: true, curve: Some(curve), ..self }
     }
 
     pub(super) const fn main(self) -> Self {

@@ -43,7 +43,7 @@ static void keys_are_those_of_the_solved_poses(void) {
     Rig rig = requested();
     const double still = 0;
     OK(spc_world_set_object(rig.world, 1, BALL));
-    FAILS(SPC_ERROR_ARGUMENT, "spring", spc_world_set_curve(rig.world, 5, "spring", 0, &still, 1));
+    FAILS(SPC_ERROR_ARGUMENT, "hinge", spc_world_set_curve(rig.world, 5, "hinge", 0, &still, 1));
     OK(spc_world_set_curve(rig.world, 5, "blend", 0, &still, 1));
     rig.frames = 43;
     sample(&rig);

@@ -144,8 +144,10 @@ fn tip(entry: &Fields) -> Tip {
 pub(super) fn add_facts(chain: &mut Chain, entry: &Fields, facts: &Facts, unit: f64) -> Result<()> {
     let root = chain.joints[0].node;
     if facts.has_curves(root) {
-        let animated = facts.apply(entry.entry, entry.index, root)?;
-        chain.params = params(&Fields { entry: &animated, ..*entry })?;
+        let own = &Fields { entry: &facts.for_root(entry.entry, entry.index, root)?, ..*entry };
+        chain.params = params(own)?;
+        chain.root_turn = own.curve("root_turn")?;
+        chain.jiggle = jiggle(own)?;
     }
     // A belly is a lone joint too. It swings as well only if `tip` asks for a bone.
     let only_jiggles = chain.jiggle.is_some() && entry.get("tip") == Some(&Value::Number(1.0));
@@ -225,7 +227,11 @@ pub(super) fn linked_chains(
     }
 }
 
-pub(super) fn links(entries: &[Fields], chains: &[Chain]) -> Result<Vec<LinkedNodes>> {
+pub(super) fn links(
+    entries: &[Fields],
+    chains: &[Chain],
+    facts: &Facts,
+) -> Result<Vec<LinkedNodes>> {
     let joints: HashSet<_> = chains.iter().flat_map(|c| &c.joints).map(|j| j.node).collect();
     let mut total = 0;
     let link = |entry: &Fields| {
@@ -242,7 +248,9 @@ pub(super) fn links(entries: &[Fields], chains: &[Chain]) -> Result<Vec<LinkedNo
             return Err(Error::limit(format!("links: more joints than the limit of {limit}")));
         }
         let closed = entry.flag("closed") && nodes.len() > 2;
-        Ok(LinkedNodes { nodes, closed, strength: entry.curve("strength")? })
+        let animated = facts.animated(entry.entry.clone(), entry.index, &nodes[..1])?;
+        let strength = Fields { entry: &animated, ..*entry }.curve("strength")?;
+        Ok(LinkedNodes { nodes, closed, strength })
     };
     entries.iter().map(link).collect()
 }

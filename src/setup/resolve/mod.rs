@@ -92,7 +92,12 @@ impl Setup {
 
         let collider_names = ColliderNames::new(&colliders, &plan.colliders);
         let unit = plan.unit.unwrap_or(scene.unit);
+        let no_facts = Facts::new();
+        let curves = facts.unwrap_or(&no_facts);
         for (entry, strands) in lookup.fields(Scope::Chain).iter().zip(lookup.strands()?) {
+            let roots: Vec<_> = strands.chains.iter().map(|joints| joints[0].node).collect();
+            let animated = curves.animated(entry.entry.clone(), entry.index, &roots)?;
+            let entry = &lookup.read(&animated, entry.index);
             plan.linked_chains.extend(chains::linked_chains(entry, &strands, plan.chains.len())?);
             for mut chain in chains::chains(entry, strands, &collider_names)? {
                 if let Some(facts) = facts {
@@ -106,7 +111,7 @@ impl Setup {
         if let Some(body) = &mut plan.body {
             *body = Body::around(skeleton, plan.chains.iter().map(|chain| chain.joints[0].node));
         }
-        plan.linked_nodes = chains::links(&lookup.fields(Scope::Link), &plan.chains)?;
+        plan.linked_nodes = chains::links(&lookup.fields(Scope::Link), &plan.chains, curves)?;
         if facts.is_some() {
             joins::fade_by_poses(&mut plan, scene);
         }

@@ -375,6 +375,7 @@ pub(super) const CHAIN: &[Setting] = &[
         )
         .zh("碰撞体", "骨骼链只与此处列出的碰撞体碰撞，并穿过其余的。默认为全部。"),
     param("radius", "0")
+        .keyed_as("chain_radius")
         .within(SIZE)
         .unit("length")
         .en(
@@ -431,6 +432,7 @@ pub(super) const CHAIN: &[Setting] = &[
         )
         .zh("定姿", "让骨骼链在这些时刻正好处于关键帧姿势或已存储的姿势，前后平滑过渡。"),
     param("blend", "1")
+        .keyed_as("chain_blend")
         .share()
         .main()
         .en(
@@ -457,7 +459,7 @@ pub(super) const LINK: &[Setting] = &[
     Setting::new(Scope::Link, "strength", Kind::Number)
         .share()
         .default("0.5")
-        .keyed()
+        .keyed_as("tie_strength")
         .main()
         .en(
             "Strength",

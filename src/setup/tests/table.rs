@@ -1,6 +1,6 @@
 //! The consistency of the settings table.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value as Json, json};
 
@@ -10,6 +10,17 @@ use crate::{Scope, Setup, presets, settings, settings_json};
 fn keys_are_unique_within_a_scope() {
     let keys: HashSet<_> = settings().iter().map(|row| (row.scope, row.name)).collect();
     assert_eq!(keys.len(), settings().len());
+}
+
+#[test]
+fn a_curve_means_one_setting_on_any_node() {
+    let mut meanings = HashMap::new();
+    for row in settings().iter().filter(|row| row.keys) {
+        // A force's curves are for the wind and the explosion of a node alike.
+        let scope = if row.scope == Scope::Explosion { Scope::Wind } else { row.scope };
+        let meaning = (scope, row.name, row.range);
+        assert_eq!(*meanings.entry(row.curve.unwrap()).or_insert(meaning), meaning);
+    }
 }
 
 #[test]
