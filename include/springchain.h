@@ -886,8 +886,10 @@ spc_status spc_world_set_object(spc_world world, int32_t node, const char *json)
 
 // A fact: a setting that is animated on a node, with a value for each frame from `first_frame`.
 //
-// It overrides the setup: `blend` for the chain whose root the node is, and any other setting
-// that takes keys for a collider, wind or explosion on the node.
+// `key` is the setting's `curve` in the settings table. It overrides the setup for a collider,
+// wind or explosion on the node, and for a link whose first joint the node is. On a chain's root
+// it does for every chain of that entry whose root has no such curve itself. `"blend"` is for the
+// root's own chain alone.
 spc_status spc_world_set_curve(spc_world world,
                                int32_t node,
                                const char *key,

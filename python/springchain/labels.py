@@ -107,6 +107,7 @@ _WORDS = {
     "use_selected": ("Use selected", "使用所选"),
     "remove": ("Remove", "移除"),
     "more": ("More settings", "更多参数"),
+    "and": (" and ", "和"),
     "and_more": ("{} and {} more", "{} 及另外 {} 个"),
     # Controls
     "automatic": ("Automatic", "自动"),
@@ -119,7 +120,30 @@ _WORDS = {
     "ramp.tip": ("Tip", "梢"),
     "make_keyable": ("Key in the curve editor", "在曲线编辑器中设置关键帧"),
     "keyed": ("Keyed in the setup", "已在设置中设关键帧"),
-    "keyed.scene": ("An attribute in the scene", "由场景中的属性控制"),
+    "keyed.scene": ("Keyed on {}", "在 {} 上设关键帧"),
+    "keyed.caption": ("{} (keyed)", "{}（关键帧）"),
+    "stop_keying": ("Stop keying, and delete its keys", "停止并删除其关键帧"),
+    "keyable.done": (
+        "{setting} is an attribute of {node}. Key it there.",
+        "“{setting}”已成为 {node} 的属性，请在该节点上设关键帧。",
+    ),
+    "keyable.ramp": (
+        "{setting} is an attribute of {node}, with one value from root to tip. Its ramp comes "
+        "back if you stop keying it.",
+        "“{setting}”已成为 {node} 的属性，从根到梢使用同一数值。停止设关键帧后会恢复渐变。",
+    ),
+    "keyable.no_node": (
+        "{setting} needs a value, and a node to hold its keys.",
+        "“{setting}”需要一个数值，以及一个用来存放关键帧的节点。",
+    ),
+    "keyable.has_keys": (
+        "{setting} has keys in the setup, which an attribute would hide. Give it one value first.",
+        "“{setting}”在设置中已有关键帧，属性会将其覆盖。请先改为单一数值。",
+    ),
+    "keyable.shared": (
+        "Keys of {setting} on {node} would change another entry too. Give this one its own node.",
+        "在 {node} 上为“{setting}”设关键帧会同时改变另一项。请为此项使用单独的节点。",
+    ),
     "tip.own": ("Its own bone", "自身骨骼"),
     "tip.multiple": ("Multiple of the bone before", "前一根骨骼的倍数"),
     "tip.offset": ("Offset", "偏移"),
@@ -185,7 +209,14 @@ _WORDS = {
         "Give the root and the tip different values, or one again",
         "为根和梢设置不同的数值，或恢复为单一数值",
     ),
-    "blender.make_keyable": ("Make it a custom property to key", "改为可设关键帧的自定义属性"),
+    "blender.make_keyable": (
+        "Let it change over time: make it a custom property, to key like any other",
+        "让它随时间变化：改为自定义属性，即可照常设关键帧",
+    ),
+    "blender.stop_keying": (
+        "Go back to the setup's value, and delete this property and its keys",
+        "恢复为设置中的数值，并删除此属性及其关键帧",
+    ),
     "blender.open_setup": ("Switch to this setup", "切换到此设置"),
     "blender.new_setup": ("Start another setup", "新建一个设置"),
     "blender.delete_setup": ("Delete the setup. Its bake stays", "删除此设置，保留其烘焙"),
@@ -271,6 +302,12 @@ _WORDS = {
         "已烘焙 {bones} 根骨骼，共 {frames} 帧。",
     ),
     "baked.one": ("Baked 1 bone over {frames} frames.", "已烘焙 1 根骨骼，共 {frames} 帧。"),
+    "unjoined": (
+        "This clip is baked alone, and so is not joined to {}. To join two scenes, use Copy pose "
+        "in one and Paste pose in the other.",
+        "此片段是单独烘焙的，未与{}衔接。要衔接两个场景，请在一个场景中“复制姿势”，"
+        "在另一个场景中“粘贴姿势”。",
+    ),
     "loop.closes": ("The loop closes.", "循环首尾衔接。"),
     "loop.none": ("It is no cycle, and was not looped.", "该动画不是循环，未按循环处理。"),
     "loop.forced": (

@@ -54,6 +54,9 @@ class Setting:
     #: Both are by language: "en" and "zh".
     label: Mapping[str, str]
     help: Mapping[str, str]
+    #: If it may be keyed, its name for `make_keyable`. That is its own, unless a node could then
+    #: mean two things by it.
+    curve: str | None = None
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,10 @@ class Layout:
                 _check(parameters[key], value)
             drawn, text = self._drawn, named.get("text")
             drawn.texts += [text] if text else []
-            if name in ("prop", "prop_menu_enum"):
+            if name == "prop" and required[1].startswith("["):
+                value = required[0].path_resolve(required[1])
+                drawn.fields.setdefault(text, []).append((*required, value))
+            elif name in ("prop", "prop_menu_enum"):
                 assert required[1] in required[0].bl_rna.properties
                 drawn.fields.setdefault(text, []).append((*required, getattr(*required)))
             elif name == "menu":

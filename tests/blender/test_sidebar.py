@@ -146,7 +146,8 @@ def test_objects_that_exist_become_colliders_and_forces(rig):
     for kind in ("plane", "wind", "explosion"):
         press(f"Add {kind}")
     assert [len(stored()[key]) for key in ("colliders", "winds", "explosions")] == [2, 2, 2]
-    press("KEY_DEHLT")
+    offers = draw().buttons["KEY_DEHLT"]
+    next(each for each in offers if each._values["setting"] == "blend").press()
     assert rig.pose.bones["Tail0"]["springchain_blend"] == 1
     press("Bake")
 

@@ -171,8 +171,8 @@ def add_object(kind: str) -> dict[str, Any]:
     return _shared.add_object(BlenderHost(), kind)
 
 
-def make_keyable(node: str, setting: str = "blend", value: float = 1.0) -> None:
-    """Adds "blend" to a chain's root, or "strength" to a force's node, as a custom property."""
+def make_keyable(node: str, setting: str = "blend", value: float | None = None) -> None:
+    """Adds a setting to a node as a custom property. See `springchain.host.make_keyable`."""
     _shared.make_keyable(BlenderHost(), node, setting, value)
 
 

@@ -101,6 +101,10 @@ class Pose:
                     self.neutral[path] = tuple(holder.bl_rna.properties[name].default_array)
             self.neutral = {**unkeyed, **self.neutral}
 
+    def is_keyed(self, path: str) -> bool:
+        """Whether any clip has keys on a custom property."""
+        return path in self._places
+
     def read(self) -> dict[str, Any]:
         """Each value by its data path."""
         return {path: _get(*place) for path, place in self._places.items()}

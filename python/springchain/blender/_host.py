@@ -22,6 +22,7 @@ from . import (
     _events,
     _locks,
     _objects,
+    _properties,
     _rig,
     _sampling,
     _scene,
@@ -34,8 +35,6 @@ from ._bpy import bpy
 from ._points import Points
 from ._scene import Handle, handle_of
 
-#: The custom properties that override a setting, and that an animator can key.
-_KEYABLE = {"blend": "springchain_blend", "strength": "springchain_strength"}
 _UNDECIDED = (
     "The rotation mode of {} was changed under the bake, and the pose was edited.\n"
     "That pose was kept, and may hold some of the bake's."
@@ -52,6 +51,7 @@ class BlenderHost(Host):
 
     verify_every = 4
     keys_keep_time = False
+    keys_any_setting = True
 
     def __init__(self, armature: Any = None, *, push_undo: bool = True) -> None:
         if bpy.app.version < (4, 4):
@@ -290,21 +290,13 @@ class BlenderHost(Host):
         _objects.update(handle_of(node), fields, self._undo)
 
     def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
-        handle = handle_of(node)
-        found = {name: key for name, key in _KEYABLE.items() if key in handle.transform}
-        prefix = "" if handle.bone is None else handle.transform.path_from_id()
-        wanted = [(handle.object, f'{prefix}["{key}"]') for key in found.values()]
-        curves = _sampling.read_properties(wanted, frames) if wanted else []
-        return {name: [row[0] for row in curve] for name, curve in zip(found, curves)}
+        return _properties.read(handle_of(node), frames)
 
     def make_keyable(self, node: Node, setting: str, value: float) -> None:
-        transform, key = handle_of(node).transform, _KEYABLE[setting]
-        if key not in transform:
-            transform[key] = float(value)
-            transform.id_data.update_tag()
-            self._undo.callback(transform.pop, key)
-            if setting == "blend":
-                transform.id_properties_ui(key).update(min=0.0, max=1.0)
+        _properties.add(handle_of(node), setting, value, self._undo)
+
+    def remove_keyable(self, node: Node, setting: str) -> None:
+        self._removals.append(_properties.removal(handle_of(node), setting))
 
     def animation_range(self, nodes: Sequence[Node]) -> Span | None:
         owners = _clip.movers(handle_of(node).object for node in nodes) or ()

@@ -7,11 +7,11 @@ import dataclasses
 from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
 from ..errors import HostError, UnkeyableError
-from ..host import Span, Target
+from ..host import Node, Span, Target
 from ..host._library import ClipHost
 from ..scene import Scene
 from ..setup import Setup
-from . import _actions, _baked_action, _clips, _stage
+from . import _actions, _baked_action, _clips, _properties, _stage
 from ._baked_action import BakedAction
 from ._clips import Clip, Pose
 from ._host import BlenderHost
@@ -73,6 +73,20 @@ class ActionsHost(BlenderHost, ClipHost):
         if span is None:
             return scene
         return dataclasses.replace(scene, first_frame=span.first, last_frame=span.last)
+
+    def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
+        """Where only other clips key a setting, their last value shows, and the setup's holds."""
+        found, handle = super().keyed_values(node, frames), handle_of(node)
+        if not found or self._span is None or handle.object != self.armature:
+            return found
+        own = {curve.data_path for curve in _actions.curves_of(self.armature)}
+        own.update(driver.data_path for driver in self.armature.animation_data.drivers)
+        paths = {setting: _properties.path_of(handle, setting) for setting in found}
+        return {
+            setting: found[setting]
+            for setting, path in paths.items()
+            if path in own or not self._pose.is_keyed(path)
+        }
 
     def why_unkeyable(self, target: Target) -> str | None:
         if handle_of(target.node).object != self.armature:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import Any, Mapping
 
+from .. import labels
 from ..errors import HostError, UnjoinedClipWarning
 from ..setup import Setup
 from .protocol import Host
@@ -33,14 +34,21 @@ def to_bake(host: Host, setup: Setup | Mapping[str, Any]) -> dict[str, Any]:
     own = _joined(setup, clip)
     if clip is not None and not own.get("chains"):
         raise HostError(f'the setup has no chains for the clip "{clip}"; see its "clips"')
-    others = " and ".join(f'"{own[key]}"' for key in _JOINS if own.get(key))
-    if others:
-        message = (
-            f"This clip is baked alone, and so is not joined to {others}. To join two scenes, "
-            "use Copy pose in one and Paste pose in the other."
-        )
-        warnings.warn(UnjoinedClipWarning(message), stacklevel=3)
+    words = _unjoined(own, "en")
+    if words:
+        warnings.warn(UnjoinedClipWarning(words), stacklevel=3)
     return settings(own, None)
+
+
+def with_warning(summary: str, host: Host, setup: Mapping[str, Any], language: str) -> str:
+    """What a Bake button says, and then what `to_bake` warns of, since no window shows that."""
+    words = _unjoined(_joined(setup, name_for(host, setup)), language)
+    return f"{summary}\n{words}" if words else summary
+
+
+def _unjoined(own: Mapping[str, Any], language: str) -> str:
+    others = labels.text("and", language).join(f'"{own[key]}"' for key in _JOINS if own.get(key))
+    return others and labels.text("unjoined", language).format(others)
 
 
 def _joined(setup: Setup | Mapping[str, Any], clip: str | None) -> dict[str, Any]:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import itertools
+import statistics
 from typing import Any, Hashable, Iterable, Mapping
 
+from .. import labels
 from ..errors import HostError
 from ..setup import Setup
-from ..table import _LISTS, presets
-from . import _cycle, _points, poses
+from ..table import _LISTS, Setting, presets, setting, settings
+from . import _cycle, _keyable, _points, poses
 from ._hierarchy import Hierarchy, Names, listed
 from ._world import filled_from_object
 from .fitting import _press_fit
-from .protocol import Host
+from .protocol import Host, Node
 from .setups import _write_setup, delete_setup, load_setup, setup_names
 
 #: The scopes whose entries may stand on an object, which holds some of their keys.
 _OBJECT_SCOPES = ("collider", "wind", "explosion")
+#: Giving one of these changes the default of the other.
+_PARTNERS = {"min": "max", "max": "min"}
 #: The kinds of `tip`, each with the value that choosing it starts from.
 TIPS: Mapping[str, Any] = {"own": "own", "multiple": 1, "offset": {"offset": [1, 0, 0]}}
 #: Where the times that a bake chooses by itself start from, once the user takes them over.
@@ -203,6 +207,36 @@ class Document:
         if changed != chain.get("poses"):
             self.set("chain", index, "poses", changed)
 
+    def make_keyable(self, scope: str, index: int, key: str, language: str) -> str:
+        """Makes a setting an attribute, at its present value. Returns what to tell the user."""
+        row, nodes = setting(key, scope), self._carriers(scope, index)
+        curve, values = _keyable.curve_for(self.host, row, len(nodes)), self.values(scope, index)
+        value = values.get(key, values.get("radius") if key == "end_radius" else None)
+
+        def say(words: str) -> str:
+            node = nodes[0].name if nodes else ""
+            return labels.text(words, language).format(setting=row.label[language], node=node)
+
+        if not (nodes and curve) or value is None:
+            raise HostError(say("keyable.no_node"))
+        if isinstance(value, dict):
+            raise HostError(say("keyable.has_keys"))
+        if any(other != value for other in self._sharing(row, nodes[0])):
+            raise HostError(say("keyable.shared"), [nodes[0].name])
+        is_ramp = isinstance(value, list)
+        with self.host.transaction("springchain Make Keyable"):
+            self.host.make_keyable(nodes[0], curve, statistics.mean(value) if is_ramp else value)
+        if key in _PARTNERS:
+            self.set(scope, index, key, value)
+        return say("keyable.ramp" if is_ramp else "keyable.done")
+
+    def stop_keying(self, scope: str, index: int, key: str) -> None:
+        """Deletes the attributes that override a setting, so that the setup's value holds."""
+        held = _keyable.held(self.host, self._carriers(scope, index), scope)
+        with self.host.transaction("springchain Stop Keying"):
+            for node, curve in held.get(key, ()):
+                self.host.remove_keyable(node, curve)
+
     def chosen(self) -> dict[str, Any]:
         """The setup with only its ticked chains, which stop where unticked ones hang from them."""
         if not self.skipped:
@@ -237,13 +271,10 @@ class Document:
             self._scales[node] = _points.largest_scale(matrix)
         return self._scales[node]
 
-    def scene_keyed(self, scope: str, index: int) -> Iterable[str]:
-        """The settings that attributes in the scene override."""
-        node = self._node(scope, index)
-        if node is None:
-            return ()
-        frames = [self.host.current_frame()]
-        return self.host.keyed_values(self._names().hierarchy.nodes[node], frames).keys()
+    def scene_keyed(self, scope: str, index: int) -> dict[str, _keyable.Keyed]:
+        """The settings that attributes in the scene override, each with the first of those."""
+        held = _keyable.held(self.host, self._carriers(scope, index), scope)
+        return {key: attributes[0] for key, attributes in held.items()}
 
     def entries_of(self, joints: Iterable[Hashable]) -> list[int]:
         """For each joint's handle, the index of the chain entry that it is in."""
@@ -294,6 +325,19 @@ class Document:
             return next(iter(self._names().heads(entry)), None)
         return self._names().one(entry["node"]) if "node" in entry else None
 
+    def _carriers(self, scope: str, index: int) -> list[Node]:
+        if scope == "top":
+            return []
+        found = _keyable.carriers(self._names(), scope, self.entry(scope, index))
+        return [self._names().hierarchy.nodes[node] for node in found]
+
+    def _sharing(self, row: Setting, node: Node) -> list[Any]:
+        """The values of all entries that the setting's attribute on that node would override."""
+        scopes = [each.scope for each in settings() if each.curve == row.curve]
+        places = [(scope, index) for scope in scopes for index in range(self.count(scope))]
+        values = [self.values(*place) for place in places if node in self._carriers(*place)]
+        return [own[row.name] for own in values if row.name in own]
+
     def _with_object(self, scope: str, index: int, keys: dict[str, Any]) -> dict[str, Any]:
         """`keys`, and those that the object of an entry would fill in beside them."""
         node = self._node(scope, index) if scope in _OBJECT_SCOPES else None
@@ -308,8 +352,7 @@ class Document:
             self._cached_names = None
         if scope == "chain":
             return _chain_side_effects(self.entry(scope, index), key, value)
-        # Giving one of these changes the default of the other.
-        partner = {"min": "max", "max": "min"}.get(key)
+        partner = _PARTNERS.get(key)
         return {partner: self.values(scope, index)[partner]} if partner else {}
 
 

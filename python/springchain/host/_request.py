@@ -9,7 +9,7 @@ from typing import Any, Hashable, Mapping, Sequence
 from ..errors import PoseError
 from ..setup import Setup
 from ..table import _node_keys
-from . import _locks, _records, _rest, _timing
+from . import _keyable, _locks, _records, _rest, _timing
 from ._character import Character, needs_skins
 from ._hierarchy import Hierarchy, Names, listed
 from ._records import Record
@@ -77,10 +77,11 @@ class Request(Lookup):
                 self.world.set_tip(joint.node, tip)
         for node in dict.fromkeys(objects):
             self.world.set_object(node, host.describe_object(nodes[node]) or {})
-        for node in dict.fromkeys(roots + objects):
-            for key, values in host.keyed_values(nodes[node], solved.frames()).items():
-                if key == "blend" or node in objects:
-                    self.world.set_curve(node, key, solved.first, values)
+        names, links = Names(self.hierarchy, self.setup), self.setup.get("links", ())
+        tied = [node for link in links for node in _keyable.carriers(names, "link", link)]
+        for node in dict.fromkeys(roots + objects + tied):
+            for curve, values in _keyable.sampled(host, nodes[node], solved.frames()):
+                self.world.set_curve(node, curve, solved.first, values)
 
         self.has_locks = _locks.give(self)
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import numbers
 from typing import Any, Mapping, Sequence
 
 from ..errors import ArgumentError, HostError
-from . import _controls, _points, _timing
+from . import _controls, _keyable, _points, _timing
 from ._character import Character
 from ._fitted_objects import entries_of
 from ._hierarchy import Hierarchy, Names, listed
@@ -84,22 +85,31 @@ def add_capsules(host: Host, setup: Mapping[str, Any] | None = None) -> list[dic
 
 
 def make_keyable(
-    host: Host, node: str, setting: str, value: float = 1.0, setup: Mapping[str, Any] | None = None
+    host: Host,
+    node: str,
+    setting: str,
+    value: float | None = None,
+    setup: Mapping[str, Any] | None = None,
 ) -> None:
-    """Makes "blend" on a chain's root, or "strength" on a force's node, a host attribute.
+    """Makes a setting an attribute of a chain's root, a link's first joint, or an object.
 
     The animator keys it in the host's curve editor, and it then overrides the setup's value.
+    `setting` is a `Setting.curve`, such as "spring" or "chain_radius", which one root holds for all
+    chains of its entry. "blend" is for that root's chain alone. `value` defaults to the setting's.
     """
-    if setting not in ("blend", "strength"):
-        raise ArgumentError(
-            f'only "blend" and "strength" can be keyed in the host, not "{setting}"'
-        )
+    if not _keyable.is_known(host, setting):
+        known = ", ".join(name for name in _keyable.curves() if _keyable.is_known(host, name))
+        raise ArgumentError(f'"{setting}" cannot be keyed in the host; these can: {known}')
+    value = _keyable.curves()[setting].default if value is None else value
+    least, most = _keyable.limits(setting)
+    if not (isinstance(value, numbers.Real) and least <= float(value) <= most):
+        raise ArgumentError(f'"{setting}" needs a value from {least:g} to {most:g}, not {value}')
     names = Names(Hierarchy(host.nodes()), setup or {})
     found = names.roots(node)
     if not found:
         raise HostError(f'no node is named "{node}"', [node])
     with host.transaction("springchain Make Keyable"):
-        host.make_keyable(names.hierarchy.nodes[found[0]], setting, value)
+        host.make_keyable(names.hierarchy.nodes[found[0]], setting, float(value))
 
 
 def _add_objects(

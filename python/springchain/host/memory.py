@@ -55,6 +55,8 @@ class MemoryNode:
 class MemoryHost(Host):
     """A scene in memory. A node's handle is its key in `objects`."""
 
+    keys_any_setting = True
+
     def __init__(self, scene: Scene) -> None:
         self.settings = scene
         self.objects: dict[Hashable, MemoryNode] = {}
@@ -220,6 +222,9 @@ class MemoryHost(Host):
 
     def make_keyable(self, node: Node, setting: str, value: float) -> None:
         self.objects[node.handle].attributes.setdefault(setting, lambda frame: value)
+
+    def remove_keyable(self, node: Node, setting: str) -> None:
+        del self.objects[node.handle].attributes[setting]
 
     def selection(self) -> Sequence[Hashable]:
         return list(self.selected)

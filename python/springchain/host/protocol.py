@@ -53,6 +53,7 @@ from typing import (
 )
 
 from ..channels import Channels, Locks
+from ..errors import HostError
 from ._spans import Span
 
 if TYPE_CHECKING:
@@ -137,6 +138,9 @@ class Host(abc.ABC):
     tolerance: float = 2e-3
     #: Whether keys keep their times when the frame rate changes, and not their frames.
     keys_keep_time: bool = True
+    #: Whether `make_keyable` takes every `Setting.curve`, and `remove_keyable` works. If not, it is
+    #: asked only for "blend" and "strength".
+    keys_any_setting: bool = False
     #: The choices that the panel offers beside Bake.
     switches: Sequence[Switch] = ()
 
@@ -397,15 +401,20 @@ class Host(abc.ABC):
         """
 
     def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
-        """The settings that the node has as attributes, by setup key, with a value per frame.
+        """The settings that the node has as attributes, with a value per frame.
 
-        They override the setup: `blend` on a chain's root, `strength` on a wind or an explosion.
+        Each goes by its `Setting.curve`, or is "blend", which is for one root's chain alone. They
+        override the setup, and are held within their settings' ranges.
         """
         return {}
 
     @abc.abstractmethod
     def make_keyable(self, node: Node, setting: str, value: float) -> None:
         """Gives the node that attribute, unless it has it. Called in a transaction."""
+
+    def remove_keyable(self, node: Node, setting: str) -> None:
+        """Deletes such an attribute, which the node has, and its keys. Called in a transaction."""
+        raise HostError(f'delete the attribute "{setting}" of "{node.name}" by hand', [node.name])
 
     # The user
 

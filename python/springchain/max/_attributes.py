@@ -2,59 +2,67 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import Any, Sequence
 
-from ..errors import HostError
+from ..host import _keyable
 from ._app_data import ATTRIBUTES, AppData
 from ._objects import values_at
 from ._runtime import rt
 
-# These are saved in scenes. With no handlers, they pass Safe Scene Script Execution.
-DEFINITIONS = {
-    "blend": """
-attributes springchainBlend attribID:#(0x53504301, 0x626c6e64) version:1
+# This is saved in scenes. With no handlers, it passes Safe Scene Script Execution.
+_DEFINITION = """
+attributes springchain{name} attribID:#(0x53504301, {number:#x}) version:1
 (
     parameters main rollout:controls
     (
-        springchain_blend type:#float default:1.0 ui:amount
+        {attribute} type:#{kind} default:{default} ui:amount
     )
     rollout controls "springchain"
     (
-        spinner amount "Blend" range:[0, 1, 1] scale:0.01
+        spinner amount "{title}" range:[{least:.10g}, {most:.10g}, {default:g}] scale:0.01{spinner}
     )
 )
-""",
-    "strength": """
-attributes springchainStrength attribID:#(0x53504301, 0x73747267) version:1
-(
-    parameters main rollout:controls
-    (
-        springchain_strength type:#float default:1.0 ui:amount
+"""
+#: The second half of an `attribID`, by which scenes know a definition. Others are their name's CRC.
+_NUMBERS = {"blend": 0x626C6E64, "strength": 0x73747267}
+
+
+def definition(setting: str) -> str:
+    """The MAXScript of a setting's attribute."""
+    least, most = _keyable.limits(setting)
+    is_length = _keyable.curves()[setting].unit == "length"
+    return _DEFINITION.format(
+        name=setting.title().replace("_", ""),
+        number=_NUMBERS.get(setting, zlib.crc32(setting.encode()) & 0x7FFFFFFF),
+        attribute=_attribute(setting),
+        kind="worldUnits" if is_length else "float",
+        spinner=" type:#worldUnits" if is_length else "",
+        title=_keyable.title(setting),
+        default=_keyable.default(setting),
+        least=least,
+        most=most,
     )
-    rollout controls "springchain"
-    (
-        spinner amount "Strength" range:[-1000, 1000, 1] scale:0.01
-    )
-)
-""",
-}
 
 
 def add(data: AppData, node: Any, setting: str, value: float) -> None:
     """Gives the node the setting's attribute, unless it has it."""
-    if setting not in DEFINITIONS:
-        raise HostError(f'"{setting}" cannot be keyed in 3ds Max; only blend and strength can')
     if not rt.isProperty(node, _attribute(setting)):
-        rt.custAttributes.add(node, rt.execute(DEFINITIONS[setting]))
+        rt.custAttributes.add(node, rt.execute(definition(setting)))
         setattr(node, _attribute(setting), float(value))
     data.write(node, ATTRIBUTES, "1")
+
+
+def remove(node: Any, setting: str) -> None:
+    """Deletes it, with its keys. The node's mark stays, since undo would not bring that back."""
+    rt.custAttributes.delete(node, rt.execute(definition(setting)))
 
 
 def read(data: AppData, node: Any, frames: Sequence[float]) -> dict[str, Sequence[float]]:
     """The value at each frame of each attribute that `add` gave the node."""
     if data.read(node, ATTRIBUTES) is None:
         return {}
-    present = [setting for setting in DEFINITIONS if rt.isProperty(node, _attribute(setting))]
+    present = [name for name in _keyable.curves() if rt.isProperty(node, _attribute(name))]
     return {setting: values_at(node, _attribute(setting), frames) for setting in present}
 
 

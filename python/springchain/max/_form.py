@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Collection, Mapping, Sequence
 
 from .. import labels
 from ..errors import HostError
-from ..host import _cycle, _failure, poses
+from ..host import _current_clip, _cycle, _failure, poses
 from ..host._consent import Choice
 from ..host.baking import _press_bake, _press_unbake
 from ..table import Setting, presets, settings
@@ -27,6 +27,8 @@ class Form:
         self._tuning = Tuning()
         #: By key. It is filled in where errors are caught, so that reading a control never fails.
         self._shown: dict[str, Any] = {}
+        #: The selected chain's settings that attributes in the scene override.
+        self._keyed: Collection[str] = ()
         #: The handles that were selected when the scene was last read, and at the last edit.
         self._followed: frozenset[int] | None = None
         self._edited: frozenset[int] | None = None
@@ -41,7 +43,8 @@ class Form:
     def caption(self, key: str) -> str:
         """A control's words."""
         row = _row(key)
-        return row.label[language()] if row else text(key)
+        words = row.label[language()] if row else text(key)
+        return text("keyed.caption", words) if key in self._keyed else words
 
     def hint(self, key: str) -> str:
         """A control's tooltip."""
@@ -58,7 +61,9 @@ class Form:
                 self._survey = Survey()
             selection = [handle_of(node) for node in rt.selection]
             _, setup = self._survey.setup_for(selection)
-            self._show(self._survey.entry_for(selection, setup), setup)
+            chain = self._survey.entry_for(selection, setup)
+            self._show(chain, setup)
+            self._keyed = self._survey.keyed(chain, setup)
         except Exception as error:
             if repr(error) != self._failure[0]:
                 self._failure = repr(error), _failure.explain(error, MaxHost(), language())
@@ -80,9 +85,9 @@ class Form:
         self._edit("preset", _preset_names()[index - 1])
 
     def applies(self, key: str) -> bool:
-        """Whether the chain's solver reads a setting."""
-        row = _row(key)
-        return row is None or row.solver in (None, self._shown.get("solver"))
+        """Whether the chain's solver reads a setting, and no attribute overrides it."""
+        row, solver = _row(key), self._shown.get("solver")
+        return row is None or (row.solver in (None, solver) and key not in self._keyed)
 
     def number(self, key: str) -> float:
         """A setting, or the "first" or "last" frame."""
@@ -203,6 +208,7 @@ class Form:
         self._tuning.drop_edits()
         self._show(saved.selected_entry(), saved.setup)
         summary = labels.describe(report, language())
+        summary = _current_clip.with_warning(summary, saved.host, setup, language())
         print(summary)  # The rollout has room for three lines, and the Listener for all.
         return summary
 

@@ -10,7 +10,7 @@ from array import array
 from typing import Any, Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from ..channels import Channels, Locks
-from ..errors import UnkeyableError
+from ..errors import HostError, UnkeyableError
 from ..host import Baked, Covered, Host, Keys, Node, Span, Target, Tick
 from ..scene import Scene
 from ..skin import Skin
@@ -31,7 +31,7 @@ from ._biped import Appendage, is_biped
 from ._bone import Bone, Unkeyable
 from ._clip import key_span
 from ._nodes import Listing
-from ._runtime import animating, at, class_of, from_matrix, handle_of, not_redrawing, rt, to_ticks
+from ._runtime import animating, at, from_matrix, handle_of, not_redrawing, rt, to_ticks
 from ._setups import Setups
 from ._undo import holding, plain_keying
 
@@ -51,6 +51,8 @@ class MaxHost(Host):
 
     The nodes of `selection`, if it is given, stand in for those that the user has selected.
     """
+
+    keys_any_setting = True
 
     def __init__(self, *, selection: Sequence[Any] | None = None) -> None:
         self._selection = selection
@@ -305,13 +307,21 @@ class MaxHost(Host):
     def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
         max_node = self._nodes[node.handle]
         attributes = _attributes.read(self._data, max_node, frames)
-        return {**attributes, **_objects.keyed_values(max_node, frames)}
+        return {**_objects.keyed_values(max_node, frames), **attributes}
 
     def make_keyable(self, node: Node, setting: str, value: float) -> None:
         max_node = self._nodes[node.handle]
-        if class_of(max_node.baseObject) != "wind":
+        if not _objects.is_own_parameter(max_node, setting):
             _attributes.add(self._data, max_node, setting, value)
             self._has_changed_nodes = True
+
+    def remove_keyable(self, node: Node, setting: str) -> None:
+        max_node = self._nodes[node.handle]
+        if _objects.is_own_parameter(max_node, setting):
+            message = f'the {setting} of "{node.name}" is the Wind\'s own; delete its keys there'
+            raise HostError(message, [node.name])
+        _attributes.remove(max_node, setting)
+        self._has_changed_nodes = True
 
     def selection(self) -> Sequence[Hashable]:
         nodes = rt.selection if self._selection is None else self._selection

@@ -122,6 +122,11 @@ def update(node: Any, fields: Mapping[str, Any]) -> None:
         shape.radius = radius
 
 
+def is_own_parameter(node: Any, setting: str) -> bool:
+    """Whether `keyed_values` always gives the setting, so that it needs no attribute."""
+    return setting == "strength" and class_of(node.baseObject) == "wind"
+
+
 def keyed_values(node: Any, frames: Sequence[float]) -> dict[str, Sequence[float]]:
     """A Wind's strength at each frame, or a collider's radius if that is animated."""
     shape = node.baseObject

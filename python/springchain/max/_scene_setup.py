@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any, Dict, Hashable, Mapping, Sequence
+from typing import Any, Collection, Dict, Hashable, Mapping, Sequence
 
 from .. import host
 from ..errors import HostError
-from ..host import _points
+from ..host import _keyable, _points
 from ..host._document import Document
 from ..host._hierarchy import Hierarchy, Names, listed
 from ..host.fitting import _press_fit
@@ -59,6 +59,12 @@ class Survey:
         entries = {head: chain for chain in reversed(chains) for head in names.heads(chain)}
         selected = map(self.hierarchy.index_of.get, selection)
         return next((entries[index] for index in selected if index in entries), None)
+
+    def keyed(self, chain: Chain | None, setup: Mapping[str, Any]) -> Collection[str]:
+        """The settings of an entry that attributes in the scene override."""
+        roots = Names(self.hierarchy, setup).heads(chain or {})
+        nodes = [self.hierarchy.nodes[root] for root in roots]
+        return _keyable.held(self.host, nodes, "chain").keys()
 
 
 class SceneSetup:

@@ -16,6 +16,7 @@ from ..host._timing import scene_of
 from ..scene import Scene
 from ..skin import Skin
 from . import (
+    _attributes,
     _base,
     _controls,
     _drivers,
@@ -46,6 +47,7 @@ class MayaHost(Host):
     """
 
     verify_every = 40
+    keys_any_setting = True
 
     def __init__(self, *, layer: bool = True, step_time: bool = False) -> None:
         self._on_base = Switch({"en": "Key the base curves", "zh": "写入基础动画曲线"}, not layer)
@@ -313,10 +315,13 @@ class MayaHost(Host):
         _objects.update(str(node.handle), fields)
 
     def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
-        return _objects.keyed_values(str(node.handle), frames)
+        return _attributes.read(str(node.handle), frames)
 
     def make_keyable(self, node: Node, setting: str, value: float) -> None:
-        _objects.make_keyable(str(node.handle), setting, value)
+        _attributes.add(str(node.handle), setting, value)
+
+    def remove_keyable(self, node: Node, setting: str) -> None:
+        _attributes.remove(str(node.handle), setting)
 
     # The user
 

@@ -1,4 +1,4 @@
-"""Colliders and forces as wireframe curves, which never render, and their keyable values."""
+"""Colliders and forces as wireframe curves, which never render."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, Mapping, Sequence, Tuple
 from maya import cmds
 
 from ..host import _points, _stored
-from . import _graph
+from . import _attributes, _graph
 
 _FIELDS = "springchainObject"
 #: The setup keys that each kind of object holds itself. All have a "size" too, which is a setup key
@@ -23,11 +23,6 @@ _OWN_KEYS = {
 }
 _LENGTHS = ("radius", "end_radius", "start", "offset", "size")
 _SHAPES = ("capsule", "sphere", "box", "plane")
-#: The attribute of each setting that can be keyed, and its limits.
-_KEYABLE: dict[str, tuple[str, dict[str, Any]]] = {
-    "blend": ("springchainBlend", {"minValue": 0.0, "maxValue": 1.0}),
-    "strength": ("springchainStrength", {}),
-}
 
 _Point = Tuple[float, float, float]
 
@@ -38,7 +33,7 @@ def create(kind: str, name: str, parent: str | None, fields: Mapping[str, Any]) 
     node = f"|{node.rpartition('|')[2]}"
     _save(node, kind, fields)
     if kind not in _SHAPES:
-        make_keyable(node, "strength", 1.0)
+        _attributes.add(node, "strength", 1.0)
     if parent is not None:
         (child,) = cmds.parent(node, parent, relative=True)
         node = f"{parent}|{child.rpartition('|')[2]}"
@@ -77,30 +72,6 @@ def update(node: str, changes: Mapping[str, Any]) -> None:
         fields = {key: value for key, value in fields.items() if value is not None}
         _save(node, kind, fields)
         cmds.curve(node, replace=True, degree=1, point=_wire(kind, fields))
-
-
-def make_keyable(node: str, setting: str, value: float) -> None:
-    attribute, limits = _KEYABLE[setting]
-    if not _graph.has(node, attribute):
-        cmds.addAttr(
-            node, longName=attribute, attributeType="double", defaultValue=1, keyable=True, **limits
-        )
-        _graph.set_value(f"{node}.{attribute}", value)
-
-
-def keyed_values(node: str, frames: Sequence[float]) -> dict[str, list[float]]:
-    values = {}
-    for setting, (attribute, _) in _KEYABLE.items():
-        plug = f"{node}.{attribute}"
-        if not _graph.has(node, attribute):
-            continue
-        if _graph.source(plug):
-            values[setting] = [cmds.getAttr(plug, time=frame) for frame in frames]
-        else:
-            values[setting] = [cmds.getAttr(plug)] * len(frames)
-    if "blend" in values:  # Smooth tangents overshoot the attribute's limits.
-        values["blend"] = [min(max(value, 0.0), 1.0) for value in values["blend"]]
-    return values
 
 
 def _save(node: str, kind: str, fields: Mapping[str, Any]) -> None:

@@ -34,6 +34,21 @@ class Units:
 
 
 @dataclass(frozen=True)
+class Keying:
+    """Makes a setting an attribute in the scene, and if the host can, deletes that again."""
+
+    start: Callable[[], None]
+    stop: Callable[[], None] | None
+
+
+@dataclass(frozen=True)
+class KeyedOn:
+    """Stands for a value that an attribute of this node overrides."""
+
+    node: str
+
+
+@dataclass(frozen=True)
 class Binding:
     """What a control edits, and what it may ask of the panel."""
 
@@ -43,8 +58,8 @@ class Binding:
     changed: Callable[[Any], None]
     #: Sets the key to the selected nodes.
     pick: Callable[[], None]
-    #: Makes the setting an attribute in the scene, if it can be one.
-    make_keyable: Callable[[], None] | None
+    #: Set if the setting can be an attribute in the scene.
+    keying: Keying | None
 
     def say(self, key: str) -> str:
         """A label in the panel's language."""
@@ -173,18 +188,20 @@ class NumberField(Field):
         items: list[tuple[str, Callable[[], object]]] = [("constant", self._flatten)]
         if binding.setting.ramp:
             items += [("ramp", lambda: self._resample(2)), ("ramp.add", self._add_point)]
-        if binding.make_keyable:
-            items.append(("make_keyable", binding.make_keyable))
+        if binding.keying:
+            items.append(("make_keyable", binding.keying.start))
+        self._has_choices = len(items) > 1
+        if binding.keying and binding.keying.stop:
+            items.append(("stop_keying", binding.keying.stop))
         self._menu = w.menu_button("menu", [(key, binding.say(key), act) for key, act in items])
         policy = self._menu.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._menu.setSizePolicy(policy)
-        self._has_choices = len(items) > 1
         w.row(stack, self._menu, stretch=0, parent=self).setSpacing(2)
 
     def present(self, value: Any, units: Units) -> None:
         self._value = value
-        is_keyed = isinstance(value, dict)
+        is_keyed = isinstance(value, (dict, KeyedOn))
         points = [] if is_keyed else self._points()
         while len(self._dials) < len(points):
             place = len(self._dials)
@@ -198,9 +215,14 @@ class NumberField(Field):
                 dial.caption.setText(self.binding.say(captions.get(place, "")))
                 dial.caption.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 5))
                 dial.caption.setVisible(len(points) > 1)
-        self._note.setText(self.binding.say("keyed" if value else "keyed.scene"))
+        say, is_attribute = self.binding.say, isinstance(value, KeyedOn)
+        self._note.setText(say("keyed.scene").format(value.node) if is_attribute else say("keyed"))
         self._note.setVisible(is_keyed)
-        self._menu.setVisible(bool(value) if is_keyed else self._has_choices)
+        actions = self._menu.menu().actions()
+        for action in actions:
+            action.setVisible((action.objectName() == "stop_keying") == is_attribute)
+        has_actions = any(action.isVisible() for action in actions)
+        self._menu.setVisible(has_actions if is_keyed else self._has_choices)
 
     def _points(self) -> list[Any]:
         if isinstance(self._value, dict):

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Mapping, Sequence
 
-from ..host import make_keyable
-from ..host._document import AUTOMATIC_TIMES, FIRST_JIGGLE_LIMIT, nodes_of
+from ..host import _keyable
+from ..host._document import AUTOMATIC_TIMES, FIRST_JIGGLE_LIMIT
 from ..table import Setting
 from . import _widgets as w
-from ._fields import Binding, Units, make_field
+from ._fields import Binding, KeyedOn, Keying, Units, make_field
 from .qt import QtWidgets
 
 if TYPE_CHECKING:
     from ._session import Session
 
-#: The settings that can be attributes in the scene.
-_KEYABLE = {("chain", "blend"), ("wind", "strength"), ("explosion", "strength")}
 #: Any other kind shows a missing value by itself, as an empty box or a choice of none.
 _NEEDS_A_VALUE = ("number", "time", "direction")
 #: With no value these are off, where others are left to the bake.
@@ -40,14 +38,14 @@ class Form(QtWidgets.QWidget):
             self._grid.addWidget(row.label, place, 0)
             self._grid.addWidget(row.control, place, 1)
 
-    def present(self, values: dict[str, Any], units: Units) -> None:
-        """Shows the values in force."""
+    def present(self, values: dict[str, Any], units: Units, keyed: Mapping[str, str]) -> None:
+        """Shows the values in force. `keyed` names the node of each that is an attribute."""
         for row in self._rows:
-            is_used = _is_used(row.setting, values)
+            is_used = _is_used(row.setting, values, keyed)
             row.label.setVisible(is_used)
             row.control.setVisible(is_used)
             if is_used:
-                row.present(values, units)
+                row.present(values, units, keyed.get(row.setting.name))
 
 
 class _Row:
@@ -55,8 +53,12 @@ class _Row:
         self.setting, self._session, self._index = setting, session, index
         self._value: Any = None
         self._fallback: Any = None
-        keyable = self._make_keyable if (setting.scope, setting.name) in _KEYABLE else None
-        self._field = make_field(Binding(setting, session.language, self._set, self._pick, keyable))
+        host, keying = session.document.host, None
+        if _keyable.curve_for(host, setting):
+            keying = Keying(
+                self._make_keyable, self._stop_keying if host.keys_any_setting else None
+            )
+        self._field = make_field(Binding(setting, session.language, self._set, self._pick, keying))
         self.label = w.label(setting.label[session.language])
         self.control: QtWidgets.QWidget = self._field
 
@@ -74,7 +76,7 @@ class _Row:
         for widget in (self.label, self.control):
             w.explain(widget, setting.help[session.language])
 
-    def present(self, values: dict[str, Any], units: Units) -> None:
+    def present(self, values: dict[str, Any], units: Units, keyed_on: str | None) -> None:
         name = self.setting.name
         self._value = values.get(name)
         if self.setting.kind in _NEEDS_A_VALUE and self._value is None:
@@ -86,8 +88,12 @@ class _Row:
             self._fallback = up if self.setting.kind == "direction" else fallbacks.get(name) or 0
         if self._automatic:
             self._automatic.setChecked(self._value is None)
-            self._field.setVisible(self._value is not None)
-        self._field.present(self._fallback if self._value is None else self._value, units)
+            self._automatic.setVisible(keyed_on is None)
+            self._field.setVisible(self._value is not None or keyed_on is not None)
+        if keyed_on is None:
+            self._field.present(self._fallback if self._value is None else self._value, units)
+        else:
+            self._field.present(KeyedOn(keyed_on), units)
 
     def _set(self, value: Any) -> None:
         self._session.set(self.setting.scope, self._index(), self.setting.name, value)
@@ -101,17 +107,13 @@ class _Row:
         self._session.edit(pick)
 
     def _make_keyable(self) -> None:
-        document, value = self._session.document, self._value
+        self._session.make_keyable(self.setting.scope, self._index(), self.setting.name)
 
-        def expose() -> None:
-            node = next(iter(nodes_of(document.entry(self.setting.scope, self._index()))), "")
-            start = value if isinstance(value, (int, float)) else 1.0
-            make_keyable(document.host, node, self.setting.name, start, document.setup)
-
-        self._session.edit(expose, resample=True)
+    def _stop_keying(self) -> None:
+        self._session.stop_keying(self.setting.scope, self._index(), self.setting.name)
 
 
-def _is_used(setting: Setting, values: dict[str, Any]) -> bool:
+def _is_used(setting: Setting, values: dict[str, Any], keyed: Mapping[str, str]) -> bool:
     if setting.scope == "chain":
         is_listed = "joints" in values
         conditions = {
@@ -119,7 +121,7 @@ def _is_used(setting: Setting, values: dict[str, Any]) -> bool:
             "joints": is_listed,
             "snap": values["collision"] == "tip",
             **dict.fromkeys(("hinge_range", "hinge_play"), "hinge" in values),
-            **dict.fromkeys(_JIGGLE_DETAILS, values["jiggle"] != 0),
+            **dict.fromkeys(_JIGGLE_DETAILS, values["jiggle"] != 0 or "jiggle" in keyed),
             "link_strength": values["link"] != "none",
         }
         return conditions.get(setting.name, True) and setting.solver in (None, values["solver"])

@@ -85,10 +85,10 @@ class Page(QtWidgets.QScrollArea):
         if count:
             index, scene = self._index(), self._session.scene
             values = document.values(scope, index)
-            values.update({name: {} for name in document.scene_keyed(scope, index)})
+            keyed = {key: own.node.name for key, own in document.scene_keyed(scope, index).items()}
             units = Units(scene.fps, scene.unit, document.scale(scope, index))
             for form in (self._main, self._rest) if self._more.isChecked() else (self._main,):
-                form.present(values, units)
+                form.present(values, units, keyed)
 
     def _pose_button(self, key: str) -> QtWidgets.QPushButton:
         say, press = self._session.say, self._session.press_pose

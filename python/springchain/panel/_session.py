@@ -182,12 +182,31 @@ class Session(QtCore.QObject):
 
         self.edit(press)
 
+    def make_keyable(self, scope: str, index: int, key: str) -> None:
+        """Makes a setting an attribute in the scene, unless an undo has taken its entry away."""
+
+        def make() -> None:
+            if index < self.document.count(scope):
+                self.message = self.document.make_keyable(scope, index, key, self.language)
+                self.is_error = False
+
+        self.edit(make, resample=True)
+
+    def stop_keying(self, scope: str, index: int, key: str) -> None:
+        """The reverse."""
+        document = self.document
+        self.edit(
+            lambda: index < document.count(scope) and document.stop_keying(scope, index, key),
+            resample=True,
+        )
+
     def bake(self, ask: Ask) -> None:
         """Bakes the ticked chains from the scene as it is now."""
 
         def run(host: Host, setup: Mapping[str, Any]) -> str:
             report = _press_bake(host, self.document.setup, setup, replace_edits=ask)
-            return labels.describe(report, self.language)
+            summary = labels.describe(report, self.language)
+            return _current_clip.with_warning(summary, host, setup, self.language)
 
         self._act(run)
 

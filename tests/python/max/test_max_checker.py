@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from maxscript_checker import Checker, Mistake
 
-from springchain.max._attributes import DEFINITIONS
+from springchain.host._keyable import curves
+from springchain.max._attributes import definition
 
 FOLDER = Path(__file__).parents[3] / "maxscript"
 IN_LOAD_ORDER = ["install.ms", "springchain.ms", "rollout.ms", "springchain.mcr"]
@@ -56,9 +57,9 @@ MISTAKES = [
 ]
 
 
-def sources():
+def sources(names=("blend",)):
     files = [(FOLDER / name).read_text(encoding="utf-8") for name in IN_LOAD_ORDER]
-    return [*files, *DEFINITIONS.values()]
+    return [*files, *map(definition, names)]
 
 
 def check(texts):
@@ -69,7 +70,7 @@ def check(texts):
 
 def test_all_of_our_maxscript_passes():
     assert sorted(path.name for path in FOLDER.iterdir()) == sorted(IN_LOAD_ORDER)
-    check(sources())
+    check(sources(curves()))
 
 
 @pytest.mark.parametrize(("right", "wrong", "message"), MISTAKES, ids=[m[2] for m in MISTAKES])

@@ -113,7 +113,32 @@ def test_a_winds_strength_moves_to_the_curve_editor(open_panel):
     ui.type("wind.strength", "0.5")
     ui.menu("wind.strength", "make_keyable")
     assert node(host, "wind").attributes["strength"](1) == 0.5
-    assert ui.find("wind.strength", QtWidgets.QLabel).text() == "An attribute in the scene"
+    assert ui.find("wind.strength", QtWidgets.QLabel).text() == "Keyed on wind"
+
+
+def test_a_slider_moves_to_the_curve_editor_and_back(open_panel):
+    host = with_setup({"chains": [{"root": "tail0", "spring": 0.4}]})
+    ui = open_panel(host)
+
+    def offered():
+        actions = ui.find("chain.spring", QtWidgets.QToolButton).menu().actions()
+        return [action.objectName() for action in actions if action.isVisible()]
+
+    ui.menu("chain.spring", "make_keyable")
+    assert node(host, "tail0").attributes["spring"](1) == 0.4
+    assert ui.find("chain.spring", QtWidgets.QLabel).text() == "Keyed on tail0"
+    assert offered() == ["stop_keying"]
+    ui.menu("chain.spring", "stop_keying")
+    assert not node(host, "tail0").attributes
+    assert offered() == ["constant", "ramp", "ramp.add", "make_keyable"]
+    assert ui.shown("chain.spring") == "0.4"
+
+
+def test_a_bake_says_that_its_clip_is_not_joined(open_panel):
+    ui = open_panel(with_setup({**TAIL, "clips": [{"name": "*", "from": "Jump"}]}))
+    with pytest.warns(sc.UnjoinedClipWarning):
+        ui.click("bake")
+    assert 'not joined to "Jump"' in ui.session.message
 
 
 def test_nodes_are_typed_or_picked(open_panel):

@@ -9,7 +9,7 @@ from typing import Any, Callable, Mapping
 from ... import labels
 from ..._progress import Progress
 from ...errors import EditedKeysError, HostError
-from ...host import unbake
+from ...host import _current_clip, unbake
 from ...host._consent import Choice
 from ...host._library import bake_clips, unbake_clips
 from ...host.baking import _press_bake
@@ -188,7 +188,8 @@ def _bake(answer: bool | Choice) -> tuple[BlenderHost, Work]:
                 ).values()
             else:
                 report = _press_bake(host, setup, setup, replace_edits=answer, progress=progress)
-        return labels.describe(report, language)
+        summary = labels.describe(report, language)
+        return summary if listed else _current_clip.with_warning(summary, host, setup, language)
 
     return listed[0] if listed else plain, work
 

@@ -9,11 +9,10 @@ from ...host import (
     add_capsules,
     add_object,
     chains_from_selection,
-    make_keyable,
     poses,
     selected_names,
 )
-from ...host._document import Document, nodes_of
+from ...host._document import Document
 from ...host.authoring import _SHAPES
 from ...setup import Setup
 from .. import _objects
@@ -51,6 +50,7 @@ def classes() -> list[Any]:
         _operator("remove", _remove, scope=text),
         _operator("toggle_ramp", _toggle_ramp, setting=text),
         _operator("make_keyable", _make_keyable, scope=text, setting=text),
+        _operator("stop_keying", _stop_keying, scope=text, setting=text),
         _operator("pose", _pose, button=text),
         _operator("open_setup", _open_setup, name=text),
         _operator("new_setup", _new_setup),
@@ -175,10 +175,13 @@ def _toggle_ramp(self: Any) -> None:
 def _make_keyable(self: Any) -> None:
     with session.editing() as opened:
         index = session.active(opened, self.scope)
-        value = opened.values(self.scope, index)[self.setting]
-        for node in nodes_of(opened.entry(self.scope, index))[:1]:
-            start = value if isinstance(value, (int, float)) else 1.0
-            make_keyable(opened.host, node, self.setting, start, opened.setup)
+        words = opened.make_keyable(self.scope, index, self.setting, session.language())
+    session.tell(words)
+
+
+def _stop_keying(self: Any) -> None:
+    with session.editing() as opened:
+        opened.stop_keying(self.scope, session.active(opened, self.scope), self.setting)
 
 
 def _pose(self: Any) -> None:

@@ -29,8 +29,6 @@ _KINDS = {
     "wind": ("wind",),
     "explosion": ("explosion",),
 }
-#: The setting of each scope that a custom property can override.
-_KEYABLE = {"chain": "blend", "wind": "strength", "explosion": "strength"}
 #: About how many pixels a Latin letter takes, and those that the panel's margins take.
 _LETTER, _MARGINS = 7, 50
 
@@ -142,13 +140,14 @@ def _draw_page(layout: Any, scope: str) -> None:
         _paragraphs(layout, say(f"{scope}.hint"))
         return
     values, more = view.values[scope], session.state().more
+    jiggles = values.get("jiggle") != 0 or "jiggle" in view.keyed[scope]
     rows = [
         row
         for row in settings(scope)
-        if (row.main or more or _is_needed(row, view))
+        if (row.main or more or row.name in view.keyed[scope] or _is_needed(row, view))
         and row.solver in (None, values.get("solver"))
         and ("hinge" in values or not row.name.startswith("hinge_"))
-        and (values.get("jiggle") != 0 or not row.name.startswith("jiggle_"))
+        and (jiggles or not row.name.startswith("jiggle_"))
         and (not row.shapes or values.get("shape") in row.shapes)
     ]
     _draw_settings(layout, view, scope, rows)
@@ -179,7 +178,10 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
             if value:
                 column.prop(group, "range", text=" ", translate=False)
         elif row.name in view.keyed[scope]:
-            line.label(text=f"{label}: {say('keyed.scene')}", icon="KEY_HLT", translate=False)
+            own = view.keyed[scope][row.name]  # Blender colours it, and keys it, like any other.
+            is_slider = row.slider is not None
+            line.prop(own.holder(), f'["{own.key}"]', text=label, slider=is_slider, translate=False)
+            _button(line, "stop_keying", "", "KEY_HLT", depress=True, scope=scope, setting=row.name)
         elif row.kind == "tip":
             line.prop(group, "tip_kind", text=label, translate=False)
             name = {"multiple": "tip", "offset": "tip_offset"}.get(tip_kind(value))
@@ -193,18 +195,26 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
         elif row.name == "jiggle_limit" and not _has_no_control(row, value):
             line.prop(group, "has_jiggle_limit", text=label, translate=False)
             if value is not None:
-                column.prop(group, row.name, text=" ", translate=False)
+                line = column.row(align=True)
+                line.prop(group, row.name, text=" ", translate=False)
+                _offer_keys(line, row, view)
         elif _has_no_control(row, value):
             line.label(text=f"{label}: {say('blender.in_file')}", icon="FILE", translate=False)
+            if isinstance(value, list):
+                _offer_keys(line, row, view)
         else:
             name = controls.name_of(row) + "_ramp" * is_ramp
             is_slider = row.kind == "number" and row.slider is not None
             line.enabled = row.name != "shape"  # It is chosen as the collider is added.
             line.prop(group, name, text=label, slider=is_slider, translate=False)
-            if _KEYABLE.get(scope) == row.name and nodes_of(view.values[scope]):
-                _button(line, "make_keyable", "", "KEY_DEHLT", scope=scope, setting=row.name)
-            elif row.ramp:
+            if row.ramp:
                 _button(line, "toggle_ramp", "", "IPO_LINEAR", depress=is_ramp, setting=row.name)
+            _offer_keys(line, row, view)
+
+
+def _offer_keys(line: Any, row: Setting, view: View) -> None:
+    if row.keys and nodes_of(view.values[row.scope]):
+        _button(line, "make_keyable", "", "KEY_DEHLT", scope=row.scope, setting=row.name)
 
 
 def _has_no_control(row: Setting, value: Any) -> bool:

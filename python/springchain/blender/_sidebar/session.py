@@ -4,18 +4,39 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import dataclass, field
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, NamedTuple
 
 from ... import labels
 from ...errors import EditedKeysError
 from ...host import _cycle, _failure
 from ...host._document import Document
+from ...host._keyable import Keyed
 from ...table import _LISTS
-from .. import _clip, _objects, _setups
+from .. import _clip, _objects, _properties, _setups
 from .._bpy import bpy
 from .._host import BlenderHost
+from .._scene import Handle, handle_of
 
 SCOPES = ("top", *_LISTS)
+
+
+class Property(NamedTuple):
+    """A custom property, by names that Undo cannot invalidate."""
+
+    #: The object's name, and its library's file.
+    owner: tuple[str, str | None]
+    bone: str | None
+    key: str
+
+    @staticmethod
+    def of(keyed: Keyed) -> Property:
+        owner, bone = handle_of(keyed.node)
+        library = owner.library.filepath if owner.library else None
+        return Property((owner.name, library), bone, _properties.key_of(keyed.curve))
+
+    def holder(self) -> Any:
+        """The object or pose bone that has it."""
+        return Handle(bpy.data.objects[self.owner], self.bone).transform
 
 
 @dataclass(frozen=True)
@@ -28,8 +49,8 @@ class View:
     index: dict[str, int] = field(default_factory=dict)
     values: dict[str, dict[str, Any]] = field(default_factory=dict)
     scale: dict[str, float] = field(default_factory=dict)
-    #: By scope, the settings that a custom property overrides.
-    keyed: dict[str, list[str]] = field(default_factory=dict)
+    #: By scope and setting, the custom property that overrides it.
+    keyed: dict[str, dict[str, Property]] = field(default_factory=dict)
 
 
 @dataclass
@@ -196,5 +217,6 @@ def _read(opened: Document) -> View:
         if index >= 0:
             shown.index[scope], shown.values[scope] = index, opened.values(scope, index)
             shown.scale[scope] = 1.0 if scope == "top" else opened.scale(scope, index)
-            shown.keyed[scope] = [] if scope == "top" else list(opened.scene_keyed(scope, index))
+            keyed = opened.scene_keyed(scope, index)
+            shown.keyed[scope] = {key: Property.of(each) for key, each in keyed.items()}
     return shown

@@ -61,7 +61,10 @@ class Runtime(Value):
             isanimplaying=lambda: scene.is_playing,
             mouse=struct(buttonstates=scene.mouse_buttons),
             sysinfo=struct(getmaxlanguage=lambda: Array([9, 1, scene.language, "", ""])),
-            custattributes=struct(add=lambda node, name: node.baseobject._add(name, 1.0)),
+            custattributes=struct(
+                add=lambda node, name: node.baseobject._add(name, 1.0),
+                delete=lambda node, name: node.baseobject._tracks.pop(name),
+            ),
             bonesys=struct(createbone=self._create_bone),
             refs=struct(dependents=self._dependents, dependentnodes=self._dependent_nodes),
             skinutils=struct(
@@ -205,7 +208,9 @@ class Runtime(Value):
         if text.startswith("$"):
             return PathName(self._scene, text[1:])
         self._scene.executed.append(text)
-        return re.fullmatch(r"\s*attributes .*?(\w+) type:#float.*", text, re.DOTALL).group(1)
+        return re.fullmatch(
+            r"\s*attributes .*?(\w+) type:#(?:float|worldUnits).*", text, re.DOTALL
+        ).group(1)
 
     def _define_printer(self, text):
         name, body = re.fullmatch(r"fn \w+ (\w+) = \((.*)\)", text).groups()

@@ -29,7 +29,10 @@ FUNCTIONS = {
     "getsourcefilename": Function(0),
     "nodeeventcallback": Function(0, ("mouseup", "selectionchanged")),
 }
-SYMBOLS = ("left", "right", "integer", "float", "style_toolwindow", "style_sysmenu", "userscripts")
+SYMBOLS = (
+    *("left", "right", "integer", "float", "worldunits"),
+    *("style_toolwindow", "style_sysmenu", "userscripts"),
+)
 
 LAYOUT = ("across", "align", "offset", "width", "height")
 CONTROLS = {

@@ -138,24 +138,41 @@ def addAttr(
     defaultValue=0.0,
     minValue=None,
     maxValue=None,
+    softMinValue=None,
+    softMaxValue=None,
+    niceName=None,
 ):
     node = scene.find(name)
     kind = {("string", None): "string", (None, "message"): "message", (None, "double"): "plain"}
+    kind[None, "doubleLinear"] = "linear"
+    ascending = (minValue, softMinValue, defaultValue, softMaxValue, maxValue)
+    given = [each for each in ascending if each is not None]
+    assert given == sorted(given)
     if longName in node.attributes:
         raise RuntimeError(f"Found a duplicate attribute: {longName}")
     scene.put(node.attributes, longName, Attribute(kind[dataType, attributeType]))
     scene.put(node.state, longName, None if dataType else defaultValue)
+    scene.put(node.state, ("_added", longName), True)
 
 
 @command
 def deleteAttr(plug):
     node, name = scene.plug(plug)
+    if is_locked(node, name):
+        raise RuntimeError(f"Cannot delete locked attribute '{plug}'")
+    if (node, name) in scene.sources:
+        scene.disconnect((node, name))
     scene.put(node.attributes, name)
     scene.put(node.state, name)
+    scene.put(node.state, ("_added", name))
 
 
 def is_locked(node, name):
     return bool(node.state.get(("_locked", name)))
+
+
+def is_added(node, name):
+    return ("_added", name) in node.state
 
 
 def is_keyable(node, name):
@@ -163,9 +180,9 @@ def is_keyable(node, name):
 
 
 @command
-def listAttr(name, *, locked=False, keyable=False):
-    assert locked != keyable
-    node, fits = scene.find(name), is_locked if locked else is_keyable
+def listAttr(name, *, locked=False, keyable=False, userDefined=False):
+    assert locked + keyable + userDefined == 1
+    node, fits = scene.find(name), is_locked if locked else is_keyable if keyable else is_added
     return [attribute for attribute in node.attributes if fits(node, attribute)] or None
 
 
