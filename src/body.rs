@@ -33,6 +33,9 @@ const PACE_STEPS: usize = 3;
 /// Root motion is under way at both ends, at this share of its mean pace or more. A body that
 /// comes to rest somewhere else has fallen, sat down or been pushed, unless it has walked there.
 const UNDER_WAY: f64 = 0.25;
+/// In a short clip those steps are much of the way. There a root is at rest if its pace falls off
+/// toward the end, with the third step this many times the second. A held frame leaves them alike.
+const GATHERING: f64 = 1.1;
 /// A root that walks somewhere overshoots by no more than this share of the way.
 const SWAY: f64 = 0.25;
 
@@ -219,21 +222,30 @@ impl Travel {
     /// `path` spans so many `steps`, and its first and last `reach` are of one frame each.
     fn of(path: &[Placement], reach: usize, steps: usize, up: DVec3) -> Self {
         let last = path.len() - 1;
-        let spans = [[0, last], [0, reach], [last - reach, last]];
-        let goes_on = |[whole, start, end]: [DVec3; 3], turn: DQuat| {
-            let least = UNDER_WAY * whole.length() * reach as f64 / steps as f64;
+        let goes_on = |between: &dyn Fn(usize, usize) -> DVec3, turn: DQuat| {
+            let [whole, start, end] =
+                [[0, last], [0, reach], [last - reach, last]].map(|[from, to]| between(from, to));
+            let least = UNDER_WAY * whole.length() / steps as f64;
             let [slow, fast] = [f64::min, f64::max].map(|pick| pick(start.length(), end.length()));
-            whole.length() > fast && slow >= least && (turn * start).dot(end) > 0.0
+            let rests = |froms: [usize; PACE_STEPS]| {
+                comes_to_rest(froms.map(|from| between(from, from + 1).length()), least)
+            };
+            // A root that goes further than either end does has more steps than those.
+            whole.length() > fast
+                && slow >= least * reach as f64
+                && (turn * start).dot(end) > 0.0
+                && !rests([0, 1, 2])
+                && !rests([last - 1, last - 2, last - 3])
         };
-        let turned = spans.map(|[from, to]| turn_between(path[from].0, path[to].0));
-        let moved = spans.map(|[from, to]| path[to].1 - path[from].1);
-        let turns = goes_on(turned, DQuat::IDENTITY);
-        let turn = if turns { DQuat::from_scaled_axis(turned[0]) } else { DQuat::IDENTITY };
+        let turned = |from: usize, to: usize| turn_between(path[from].0, path[to].0);
+        let moved = |from: usize, to: usize| path[to].1 - path[from].1;
+        let turns = goes_on(&turned, DQuat::IDENTITY);
+        let turn = if turns { DQuat::from_scaled_axis(turned(0, last)) } else { DQuat::IDENTITY };
         Self {
             up,
             turns,
-            advances: goes_on(moved.map(|own| own.reject_from_normalized(up)), turn),
-            climbs: goes_on(moved.map(|own| own.project_onto_normalized(up)), turn),
+            advances: goes_on(&|from, to| moved(from, to).reject_from_normalized(up), turn),
+            climbs: goes_on(&|from, to| moved(from, to).project_onto_normalized(up), turn),
         }
     }
 
@@ -250,4 +262,9 @@ impl Travel {
         }
         point
     }
+}
+
+/// Whether steps of these lengths, from one end inward, lead to less than the `least` pace there.
+fn comes_to_rest([first, second, third]: [f64; PACE_STEPS], least: f64) -> bool {
+    third > GATHERING * second && first - (second - first) / 2.0 < least
 }

@@ -56,6 +56,30 @@ fn auto_loops_a_gait_that_stands_still_at_its_ends_and_no_slide() {
 }
 
 #[test]
+fn auto_takes_no_short_move_from_rest_or_to_rest_for_travel() {
+    let ways: [fn(f64) -> DAffine3; 3] =
+        [|far| at(far, 0.0, 0.0), |far| at(0.0, -far, 0.0), DAffine3::from_rotation_y];
+    for steps in [6.0, 9.0, 14.0, 30.0] {
+        type Pace = fn(f64, f64) -> f64;
+        let paces: [(Pace, Loop); 6] = [
+            (|share, _| ease(0.0, 1.0, share), Loop::Off),
+            (|share, _| ease(0.2, 0.8, share), Loop::Off),
+            (|share, _| share * share, Loop::Off),
+            (|share, _| share * (2.0 - share), Loop::Off),
+            (|share, _| share, Loop::Closed),
+            // An exporter has held the last frame.
+            (|share, step| share.min(1.0 - step), Loop::Closed),
+        ];
+        for (index, (pace, expected)) in paces.into_iter().enumerate() {
+            for way in ways {
+                let rig = body(move |time| way(pace(time * 30.0 / steps, 1.0 / steps)), |_| 0.0);
+                assert_eq!(judged(&rig, steps), expected, "pace {index} in {steps} steps");
+            }
+        }
+    }
+}
+
+#[test]
 fn auto_overlooks_a_loose_end_unless_that_is_all_the_motion() {
     // The body is 1 long, and the last of its 26 joints ends 0.07 from where it began.
     let rig = |sway: f64| {
