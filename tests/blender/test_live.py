@@ -120,6 +120,16 @@ def test_a_pose_that_is_yet_to_be_keyed_stays(rig, rest):
     assert tuple(rig.pose.bones["Hips"].rotation_quaternion) == (0, 1, 0, 0)
 
 
+def test_a_setting_that_stops_being_keyed_bakes_again(rig, rest):
+    first = rigs.matrices(rig)
+    blender.make_keyable("Tail0", "inertia", 0.9)
+    press("Bake")
+    assert rigs.distance(rigs.matrices(rig), first) > 0.001
+    press("KEY_HLT")
+    rest()
+    assert rigs.distance(rigs.matrices(rig), first) < 1e-6
+
+
 def test_moving_a_collider_bakes_again(rig, rest):
     ball = rigs.empty("Ball", (5, 5, 5))
     ball.empty_display_type, ball.empty_display_size = "SPHERE", 0.2

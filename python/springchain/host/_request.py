@@ -44,6 +44,11 @@ class Lookup:
         #: The frames where the earlier bakes go.
         self.replaced = self.frames.keyed
 
+    def tied(self) -> list[int]:
+        """The first joint of each link, which may hold its strength."""
+        names, links = Names(self.hierarchy, self.setup), self.setup.get("links", ())
+        return [node for link in links for node in _keyable.carriers(names, "link", link)]
+
     def nodes(self, indices: Sequence[int]) -> list[Node]:
         """The host's node for each of the library's."""
         return [self.hierarchy.nodes[index] for index in indices]
@@ -60,7 +65,6 @@ class Request(Lookup):
         super().__init__(host, setup)
         nodes, solved = self.hierarchy.nodes, self.frames.solved
         roots = [chain[0].node for chain in self.chains]
-        objects = self.objects
 
         self.covered = list(host.covered(self.joints()))
         #: The handles of joints that get translation keys to carry their edits, even at flex 0.
@@ -75,11 +79,9 @@ class Request(Lookup):
             tip = host.tip(nodes[joint.node])
             if tip is not None and any(tip):
                 self.world.set_tip(joint.node, tip)
-        for node in dict.fromkeys(objects):
+        for node in dict.fromkeys(self.objects):
             self.world.set_object(node, host.describe_object(nodes[node]) or {})
-        names, links = Names(self.hierarchy, self.setup), self.setup.get("links", ())
-        tied = [node for link in links for node in _keyable.carriers(names, "link", link)]
-        for node in dict.fromkeys(roots + objects + tied):
+        for node in dict.fromkeys([*roots, *self.objects, *self.tied()]):
             for curve, values in _keyable.sampled(host, nodes[node], solved.frames()):
                 self.world.set_curve(node, curve, solved.first, values)
 

@@ -189,16 +189,19 @@ class Session(QtCore.QObject):
             if index < self.document.count(scope):
                 self.message = self.document.make_keyable(scope, index, key, self.language)
                 self.is_error = False
+                self.live_bake.value_changed()
 
         self.edit(make, resample=True)
 
     def stop_keying(self, scope: str, index: int, key: str) -> None:
         """The reverse."""
-        document = self.document
-        self.edit(
-            lambda: index < document.count(scope) and document.stop_keying(scope, index, key),
-            resample=True,
-        )
+
+        def stop() -> None:
+            if index < self.document.count(scope):
+                self.document.stop_keying(scope, index, key)
+                self.live_bake.value_changed()
+
+        self.edit(stop, resample=True)
 
     def bake(self, ask: Ask) -> None:
         """Bakes the ticked chains from the scene as it is now."""

@@ -177,11 +177,13 @@ def _make_keyable(self: Any) -> None:
         index = session.active(opened, self.scope)
         words = opened.make_keyable(self.scope, index, self.setting, session.language())
     session.tell(words)
+    live.value_changed(has_undo_step=True)
 
 
 def _stop_keying(self: Any) -> None:
     with session.editing() as opened:
         opened.stop_keying(self.scope, session.active(opened, self.scope), self.setting)
+    live.value_changed(has_undo_step=True)
 
 
 def _pose(self: Any) -> None:

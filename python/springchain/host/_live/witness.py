@@ -24,7 +24,7 @@ class _Reading(NamedTuple):
 
 
 class Holders:
-    """The nodes that hold some of a setup's values: colliders, forces, and the chains' roots."""
+    """The nodes that hold some of a setup's values: objects, roots, and links' first joints."""
 
     def __init__(self, lookup: Lookup) -> None:
         nodes, parents = lookup.hierarchy.nodes, lookup.hierarchy.parents
@@ -35,6 +35,8 @@ class Holders:
         for index in lookup.objects:
             lineage = lookup.nodes([each for each in (parents[index], index) if each is not None])
             self._placed.setdefault(nodes[index], () if nodes[index].is_joint else lineage)
+        for node in lookup.nodes(lookup.tied()):
+            self._placed.setdefault(node, ())
         self._then = {node: self._read(node) for node in self._placed}
 
     def have_changed(self, among: Iterable[Hashable] | None = None) -> bool:
