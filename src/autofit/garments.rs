@@ -52,7 +52,7 @@ pub(super) fn gather(figure: &Figure, anatomy: &Anatomy, strands: &[Strand]) -> 
 
     let mut garments = Vec::new();
     for set in islands.into_sets() {
-        let (order, link) = arrange(figure, strands, &set, &seams);
+        let (order, link) = arrange(figure, strands, &set, &seams, None);
         let strands = order.into_iter().map(|index| strands[index].clone());
         match link {
             Link::None => garments.extend(strands.map(|own| Garment { strands: vec![own], link })),
@@ -60,6 +60,20 @@ pub(super) fn gather(figure: &Figure, anatomy: &Anatomy, strands: &[Strand]) -> 
         }
     }
     garments
+}
+
+/// Strands that the user's preset calls one piece of cloth, whatever their skin and names suggest.
+/// `most` is a ring for a skirt, which may still have a slit, and a row for a cape.
+pub(super) fn as_cloth(figure: &Figure, strands: &[Strand], most: Link) -> Garment {
+    let (mut seams, mut islands) = (seams(figure, strands), Islands::new(strands.len()));
+    seams.iter().for_each(|&(a, b)| islands.join(a, b));
+    // Loose panels are open on every side, so only their places tell where the cloth is.
+    if islands.into_sets().len() > 1 {
+        seams.clear();
+    }
+    let set: Vec<usize> = (0..strands.len()).collect();
+    let (order, link) = arrange(figure, strands, &set, &seams, Some(most));
+    Garment { strands: order.into_iter().map(|index| strands[index].clone()).collect(), link }
 }
 
 /// Whether a garment is more than a patch of skin on a helper joint, such as a belly's.
@@ -121,10 +135,11 @@ fn arrange(
     strands: &[Strand],
     set: &[usize],
     seams: &Seams,
+    asked: Option<Link>,
 ) -> (Vec<usize>, Link) {
     let are_sewn = |a: usize, b: usize| seams.contains(&(a.min(b), a.max(b)));
     let has_seams = set.len() <= MAX_LINKED && set.iter().any(|&other| are_sewn(set[0], other));
-    if set.len() > MAX_LINKED || set.len() < if has_seams { 2 } else { 3 } {
+    if set.len() > MAX_LINKED || set.len() < if has_seams || asked.is_some() { 2 } else { 3 } {
         return (set.to_vec(), Link::None);
     }
     // Strands may share their root and differ in length, so each is met at one depth.
@@ -143,7 +158,7 @@ fn arrange(
         _ => gap(place) > OPEN_GAP * usual,
     };
     let link = match (0..set.len()).filter(is_open).collect::<Vec<_>>()[..] {
-        [] if is_round(&places, &order) => Link::Ring,
+        [] if asked != Some(Link::Row) && is_round(&places, &order) => Link::Ring,
         [opening] => {
             order.rotate_left(opening + 1);
             Link::Row

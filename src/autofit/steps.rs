@@ -27,7 +27,7 @@ pub(super) fn run(figure: &Figure, given: &Setup, unit: f64) -> Result<Fitted> {
     draft.notes.extend((!figure.has_skin()).then(|| NO_SKIN.to_owned()));
     let found = find_garments(&anatomy);
     // One for each chain entry of the draft.
-    let mut garments = given_garments(&anatomy, &named);
+    let mut garments = given_garments(&anatomy, &named, &draft);
     if garments.is_empty() {
         for garment in &found {
             garments.extend(draft.add_chain(garment)?.then(|| garment.clone()));
@@ -78,8 +78,9 @@ pub(super) fn joints(garments: &[Garment]) -> impl Iterator<Item = usize> {
     strands.flat_map(|strand| &strand.joints).map(|joint| joint.node)
 }
 
-/// The user's chain entries. One is linked if all of its strands make one ring or row.
-fn given_garments(anatomy: &Anatomy, named: &[NamedNode]) -> Vec<Garment> {
+/// The user's chain entries. One is linked if its preset is cloth, or if all of its strands make
+/// one ring or row.
+fn given_garments(anatomy: &Anatomy, named: &[NamedNode], draft: &Draft) -> Vec<Garment> {
     let figure = anatomy.figure;
     let joints: Vec<_> = named.iter().filter(|named| named.scope == Scope::Chain).collect();
     let strand = |chain: &[&NamedNode]| {
@@ -87,6 +88,11 @@ fn given_garments(anatomy: &Anatomy, named: &[NamedNode]) -> Vec<Garment> {
     };
     let garment = |entry: &[&NamedNode]| {
         let strands: Vec<_> = entry.chunk_by(|a, b| a.chain == b.chain).map(strand).collect();
+        match draft.get(Scope::Chain, entry[0].entry, "preset").as_str() {
+            Some("skirt" | "dress") => return garments::as_cloth(figure, &strands, Link::Ring),
+            Some("cape") => return garments::as_cloth(figure, &strands, Link::Row),
+            _ => {}
+        }
         let gathered = (strands.len() > 1).then(|| garments::gather(figure, anatomy, &strands));
         let whole = gathered.filter(|all| all.len() == 1).and_then(|mut all| all.pop());
         whole.unwrap_or(Garment { strands, link: Link::None })
