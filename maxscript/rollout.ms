@@ -25,6 +25,7 @@ rollout springchainRollout "springchain" width:220
     checkbox rangeBox "" across:3 width:64
     spinner firstSpinner "" range:[-100000, 100000, 0] type:#integer align:#right fieldWidth:44
     spinner lastSpinner "" range:[-100000, 100000, 0] type:#integer align:#right fieldWidth:44
+    button highlightedButton "" width:194
 
     button fitButton "" width:194 height:24
     button bakeButton "" across:2 width:94 height:30
@@ -37,11 +38,14 @@ rollout springchainRollout "springchain" width:220
     button windButton "" width:94
     button explosionButton "" across:2 width:94
     button linkButton "" width:94
-    button panelButton "" width:194
+    button mirrorButton "" across:2 width:94
+    button panelButton "" width:94
     button hitPoseButton "" across:2 width:94
     button clearPoseButton "" width:94
     button copyPoseButton "" across:2 width:94
     button pastePoseButton "" width:94
+    button straightenButton "" across:2 width:94
+    button bindPoseButton "" width:94
     label statusLabel "" align:#left width:194 height:42
 
     fn showSetting title field key =
@@ -111,6 +115,10 @@ rollout springchainRollout "springchain" width:220
         showButton clearPoseButton "clear_pose"
         showButton copyPoseButton "copy_pose"
         showButton pastePoseButton "paste_pose"
+        showButton highlightedButton "highlighted"
+        showButton mirrorButton "mirror"
+        showButton straightenButton "straighten"
+        showButton bindPoseButton "bind_pose"
         showButton panelButton "show_panel"
         followSelection undefined undefined
         selectionEvents = NodeEventCallback mouseUp:true selectionChanged:followSelection
@@ -172,5 +180,9 @@ rollout springchainRollout "springchain" width:220
     on clearPoseButton pressed do press "clear_pose"
     on copyPoseButton pressed do press "copy_pose"
     on pastePoseButton pressed do press "paste_pose"
+    on highlightedButton pressed do press "highlighted"
+    on mirrorButton pressed do press "mirror"
+    on straightenButton pressed do press "straighten"
+    on bindPoseButton pressed do press "bind_pose"
     on panelButton pressed do press "show_panel"
 )

@@ -104,6 +104,27 @@ _WORDS = {
         "The next bake puts the chain on the copied pose on the current frame",
         "下次烘焙时，骨骼链在当前帧正好处于所复制的姿势",
     ),
+    "straighten": ("Straighten", "拉直"),
+    "straighten.help": (
+        "Line the chain up with its first bone on the current frame. It is keyed if auto-key is on",
+        "在当前帧使骨骼链与第一根骨骼成一直线。开启自动关键帧时会写入关键帧",
+    ),
+    "bind_pose": ("Bind pose", "绑定姿势"),
+    "bind_pose.help": (
+        "Put the chain in its bind pose on the current frame. It is keyed if auto-key is on",
+        "在当前帧使骨骼链回到绑定姿势。开启自动关键帧时会写入关键帧",
+    ),
+    "mirror": ("Mirror", "镜像"),
+    "mirror.help": (
+        "Copy this collider to the character's other side, or update its twin there",
+        "把此碰撞体复制到角色的另一侧，或更新另一侧已有的镜像",
+    ),
+    "highlighted": ("Highlighted", "高亮范围"),
+    "highlighted.help": (
+        "Take the range that is marked on the time slider. In 3ds Max that is the track bar's "
+        "selected keys, and in Blender the preview range",
+        "使用时间滑块上高亮的范围。3ds Max 中为轨迹栏上所选的关键帧，Blender 中为预览范围",
+    ),
     "use_selected": ("Use selected", "使用所选"),
     "remove": ("Remove", "移除"),
     "more": ("More settings", "更多参数"),
@@ -291,6 +312,56 @@ _WORDS = {
     "paste_pose.done": (
         "Bake to hit the copied pose on frame {}.",
         "烘焙后将在第 {} 帧处于所复制的姿势。",
+    ),
+    "straighten.done": ("Straightened on frame {}.", "已在第 {} 帧拉直。"),
+    "bind_pose.done": ("In the bind pose on frame {}.", "已在第 {} 帧回到绑定姿势。"),
+    "bind_pose.none": (
+        "No bind pose is known for {}: no skin is bound to the chain, or to joints that it drives.",
+        "{} 没有绑定姿势：该骨骼链及其驱动的关节都未绑定蒙皮。",
+    ),
+    "bind_pose.partly": (
+        "No skin tells how these were bound, so they stay as they are: {}.",
+        "没有蒙皮记录以下关节的绑定姿势，因此保持不变：{}。",
+    ),
+    "pose.short": (
+        "Locks or constraints hold these back: {}.",
+        "以下关节受锁定或约束限制，未能完全到位：{}。",
+    ),
+    "pose.baked": (
+        "This frame is baked, so a key here edits the bake. To pose the source, Unbake first.",
+        "此帧已烘焙，在此写入关键帧属于修改烘焙结果。如需修改原始动画，请先取消烘焙。",
+    ),
+    "unposable": ('"{}" cannot be posed: {}.', "无法调整“{}”的姿势：{}。"),
+    "scaled_away": ('"{}" is scaled to nothing on this frame.', "“{}”在当前帧的缩放为零。"),
+    "mirror.made": ('Added "{}", the mirror image of "{}".', "已添加“{}”，它是“{}”的镜像。"),
+    "mirror.updated": ('Updated "{}" from "{}".', "已更新“{}”，使其与“{}”对称。"),
+    "mirror.no_rest": (
+        "The joints have no bind pose, so this frame's pose was used.",
+        "这些关节没有绑定姿势，因此使用了当前帧的姿势。",
+    ),
+    "mirror.no_joint": (
+        '"{}" is on no joint, so it has no other side.',
+        "“{}”不在任何关节上，因此没有另一侧。",
+    ),
+    "mirror.no_side": (
+        '"{}" has no other side: no joint is named or placed as its mirror image.',
+        "“{}”没有另一侧：没有名称或位置与其对称的关节。",
+    ),
+    "mirror.middle": (
+        '"{}" lies in the middle of the character, so it has no other side.',
+        "“{}”位于角色正中，因此没有另一侧。",
+    ),
+    "mirror.no_node": ('"{}" does not name one node of the scene.', "“{}”未指向场景中唯一的节点。"),
+    "mirror.no_size": ('Give "{}" a radius or a size first.', "请先为“{}”设置半径或尺寸。"),
+    "mirror.held": (
+        'The twin "{}" cannot be replaced: it is locked, has a keyed setting, or carries something.',
+        "无法替换镜像“{}”：它已被锁定、带有可设关键帧的参数，或有其他对象依赖于它。",
+    ),
+    "highlighted.none": (
+        "Mark two or more frames first. Maya: Shift-drag on the time slider. 3ds Max: select keys "
+        "on the track bar. Blender: set a preview range.",
+        "请先标记至少两帧。Maya：按住 Shift 在时间滑块上拖动；3ds Max：在轨迹栏上选择关键帧；"
+        "Blender：设置预览范围。",
     ),
     "unbaked": ("Joints restored: {}.", "已恢复 {} 个关节。"),
     "unbaked.nothing": (

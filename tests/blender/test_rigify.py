@@ -8,6 +8,7 @@ import rigs
 from mathutils import Matrix, Vector
 
 from springchain import UnkeyableError, blender
+from springchain.host._document import Document
 
 TAILS = {
     "cat": [f"tail.00{number}" for number in range(1, 5)],
@@ -184,3 +185,17 @@ def test_a_root_that_takes_in_the_mechanism_is_refused_with_the_controls_to_list
     controls = '"spine.003", "spine.002", "spine.001", "spine"'
     with pytest.raises(UnkeyableError, match=f'as "joints": {controls}$'):
         blender.bake({"chains": [{"root": "spine.003"}]})
+
+
+def test_a_tails_controls_straighten_and_go_back_to_rest(files):
+    rig, controls = open_animal(files, "cat"), TAILS["cat"]
+    bones = [rig.pose.bones[name] for name in controls]
+    for bone in bones:
+        bone.matrix_basis = Matrix.Rotation(0.6, 4, Vector((1, 0.3, 1)))
+    opened = Document(blender.BlenderHost(), "Setup {}")
+    opened.create("Tail", {"chains": [{"joints": controls}]})
+    opened.pose("straighten", 0, "en")
+    ways = rigs.matrices(rig, controls, [1])[0, :, :3, 1]
+    assert np.allclose(ways, ways[0], atol=1e-3)
+    opened.pose("bind_pose", 0, "en")
+    assert np.allclose([bone.matrix_basis for bone in bones], np.eye(4), atol=1e-3)

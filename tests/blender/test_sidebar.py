@@ -89,7 +89,7 @@ def test_every_setting_has_a_control_with_the_tables_words(scene, rig, language)
         names = [item.name for item in group.bl_rna.properties[row.name].enum_items]
         assert not any(name.startswith("choice.") for name in names)
     for name in dir(bpy.ops.springchain):
-        assert labels.text(f"blender.{name}", language) != f"blender.{name}"
+        assert any(labels.text(key, language) != key for key in (f"blender.{name}", f"{name}.help"))
 
 
 def test_entering_what_each_control_shows_changes_no_motion(scene, rig):

@@ -8,7 +8,7 @@ from array import array
 from collections import defaultdict
 from typing import Any, Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 
-from ..channels import Channels, Locks
+from ..channels import IDENTITY, Channels, Locks
 from ..errors import ArgumentError, HostError
 from ..host import Baked, Covered, Host, Keys, Node, Span, Target, Tick
 from ..host._spans import EVERY_FRAME
@@ -22,6 +22,7 @@ from . import (
     _events,
     _locks,
     _objects,
+    _posing,
     _properties,
     _rig,
     _sampling,
@@ -136,7 +137,8 @@ class BlenderHost(Host):
 
     def rest_poses(self, nodes: Sequence[Node]) -> Iterable[Mapping[Hashable, Sequence[float]]]:
         bones = [handle_of(node) for node in nodes if node.is_joint]
-        return [{each: _sampling.flat(each.transform.bone.matrix_local) for each in bones}]
+        pose = {each: _sampling.flat(each.transform.bone.matrix_local) for each in bones}
+        return [{**{Handle(each.object): IDENTITY for each in bones}, **pose}]
 
     def meshes(self, nodes: Sequence[Node]) -> Mapping[Hashable, bool]:
         self._placements.clear()
@@ -314,6 +316,18 @@ class BlenderHost(Host):
 
     def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
         return _events.watch(changed)
+
+    def highlighted_range(self) -> Span | None:
+        scene = bpy.context.scene
+        preview = Span(scene.frame_preview_start, scene.frame_preview_end)
+        return preview if scene.use_preview_range else None
+
+    @contextlib.contextmanager
+    def posing(self, label: str) -> Iterator[Callable[..., None]]:
+        with self.transaction(label):
+            poser = _posing.Poser(self._undo)
+            yield lambda node, turn, shift: poser.move(handle_of(node), turn, shift)
+            poser.auto_key()
 
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:

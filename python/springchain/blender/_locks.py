@@ -26,7 +26,7 @@ def spared(handle: Handle, name: str, keys: Sequence[Points]) -> Sequence[Points
 
     Keys that are mixed with strips are found from all channels together, so those all stay.
     """
-    locked = _channels(handle, name)
+    locked = locked_channels(handle, name)
     if name == "rotation_quaternion" and any(locked):
         keys = _scaled(handle, keys, locked)
     if _actions.blends(handle.object):
@@ -38,7 +38,7 @@ def scales(handle: Handle) -> bool:
     """Whether a quaternion may need another length on each frame, and so a key."""
     if handle.rotation != "rotation_quaternion":
         return False
-    path, locked = handle.path(handle.rotation), _channels(handle, handle.rotation)
+    path, locked = handle.path(handle.rotation), locked_channels(handle, handle.rotation)
     curves = [each for each in _actions.curves_of(handle.object) if each.data_path == path]
     values = list(enumerate(handle.transform.rotation_quaternion))
     values += [
@@ -47,7 +47,7 @@ def scales(handle: Handle) -> bool:
     return any(locked[index] and abs(value) >= _NOTHING for index, value in values)
 
 
-def _channels(handle: Handle, name: str) -> Sequence[bool]:
+def locked_channels(handle: Handle, name: str) -> Sequence[bool]:
     """An axis and an angle have no channel that stays by itself, so they hold a lock together."""
     locks, transform = read(handle), handle.transform
     return {

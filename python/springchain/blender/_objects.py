@@ -51,7 +51,16 @@ def create(
         own = {key: fields[key] for key in _WIRES[kind] if key in fields}
         _keep(made, {"shape": kind, "offset": [0.0, 0.0, 0.0], **own})
         _draw(made)
-        return Handle(made)
+    else:
+        _shape_empty(made, kind, fields)
+    if "position" in fields:
+        turn = mathutils.Euler(fields["rotation"])
+        placing = mathutils.Matrix.LocRotScale(fields["position"], turn, None)
+        made.matrix_basis = placing @ made.matrix_basis
+    return Handle(made)
+
+
+def _shape_empty(made: Any, kind: str, fields: Mapping[str, Any]) -> None:
     made.empty_display_type = _EMPTIES[kind]
     made.empty_display_size = fields.get("radius", fields["size"])
     for key, axis in (("normal", _NORMAL), ("direction", _DIRECTION)):
@@ -61,7 +70,6 @@ def create(
     if kind == "plane" and "offset" in fields:
         made.location = fields["offset"]
         _keep(made, {**describe(Handle(made)), "offset": [0.0, 0.0, 0.0]})
-    return Handle(made)
 
 
 def delete(handle: Handle, undo: contextlib.ExitStack) -> Callable[[], None]:

@@ -10,12 +10,12 @@ from .. import labels
 from ..errors import HostError
 from ..setup import Setup
 from ..table import _LISTS, Setting, presets, setting, settings
-from . import _cycle, _keyable, _points, poses
+from . import _cloth, _cycle, _keyable, _mirror, _points, _posing, _timing, poses
 from ._hierarchy import Hierarchy, Names, listed
 from ._world import filled_from_object
 from .fitting import _press_fit
 from .protocol import Host, Node
-from .setups import _write_setup, delete_setup, load_setup, setup_names
+from .setups import _read_offers, _write_setup, delete_setup, load_setup, setup_names
 
 #: The scopes whose entries may stand on an object, which holds some of their keys.
 _OBJECT_SCOPES = ("collider", "wind", "explosion")
@@ -74,7 +74,7 @@ class Document:
         """Saves the setup under another name, and drops the old one."""
         self.sync()
         with self.host.transaction("springchain Rename Setup"):
-            _write_setup(self.host, name, self.setup, self._names().hierarchy)
+            _write_setup(self.host, name, self.setup, self._names().hierarchy, self._offers())
             if self._is_stored:
                 self.host.write_setup(self.name, None, ())
         self.name, self._is_stored = name, True
@@ -99,7 +99,8 @@ class Document:
         self.is_dirty, self._cached_names, self._scales = False, Names(hierarchy, self.setup), {}
         edits, self._object_edits = self._object_edits, {}
         moved = [self._edit_object(*place, keys) for place, keys in edits.items()]
-        _write_setup(self.host, self.name, self.setup, hierarchy)
+        offers, self._edited_offers = self._edited_offers, None
+        _write_setup(self.host, self.name, self.setup, hierarchy, offers)
         self._is_stored = True
         return any(moved)
 
@@ -159,6 +160,8 @@ class Document:
             entries = list(self.setup[_LISTS[scope]])
             entries[index] = changed
             self.setup = Setup({**self.setup, _LISTS[scope]: entries}).to_dict()
+        if scope == "chain":
+            self._follow_cloth(index, key)
         if scope in _OBJECT_SCOPES and key != "node":
             self._object_edits.setdefault((scope, index), set()).add(key)
         self.is_dirty = True
@@ -199,6 +202,24 @@ class Document:
         short = _cycle.find(self.host, self.setup)
         if short:
             self.set("top", 0, "range", short.range)
+
+    def use_highlighted_range(self, language: str) -> None:
+        """Gives the setup the range that is marked on the time slider."""
+        self.set("top", 0, "range", _timing.highlighted(self.host, language))
+
+    def mirror(self, index: int, language: str) -> str:
+        """Makes or updates a collider's twin, and saves. Returns what to say."""
+        self.save()
+        self._cached_names = None
+        with self.host.transaction(_mirror.LABEL):
+            setup, message = _mirror.mirror(self.host, self.setup, index, language)
+            _write_setup(self.host, self.name, setup, Hierarchy(self.host.nodes()))
+        self.setup, self._is_stored = setup, True
+        return message
+
+    def pose(self, button: str, index: int, language: str) -> str:
+        """Does one of `_posing.BUTTONS` to a chain entry in the scene. Returns what to say."""
+        return _posing.press(button, self.host, self.setup, [self.entry("chain", index)], language)
 
     def press_pose(self, button: str, index: int) -> None:
         """Does one of `poses.BUTTONS` to a chain entry, on the current frame."""
@@ -301,6 +322,23 @@ class Document:
         self._object_edits: dict[tuple[str, int], set[str]] = {}
         self._cached_names: Names | None = None
         self._scales: dict[int, float] = {}
+        #: None while they are as the scene's copy has them.
+        self._edited_offers: _cloth.Offers | None = None
+
+    def _offers(self) -> _cloth.Offers:
+        edited = self._edited_offers
+        return _read_offers(self.host, self.name) if edited is None else edited
+
+    def _follow_cloth(self, index: int, key: str) -> None:
+        """Keeps track of what a cloth preset sets up, after a change of one of a chain's keys."""
+        chain = self.entry("chain", index)
+        if key == "preset":
+            self._edited_offers = offers = self._offers()
+            changed = _cloth.follow_preset(self._names(), self.host, self.setup, chain, offers)
+            self.setup["chains"][index] = changed
+        elif key in _cloth.KEYS and _cloth.is_cloth(chain):
+            self._edited_offers = self._offers()
+            _cloth.note_typed(self._names(), chain, key, self._edited_offers)
 
     def _edit_object(self, scope: str, index: int, keys: Iterable[str]) -> bool:
         """Hands edited keys to an entry's object. Returns whether it took any over."""

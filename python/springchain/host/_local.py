@@ -66,6 +66,11 @@ def moved(world: Matrix, space: Matrix, new_space: Matrix, edit: Edit | None) ->
     ]
 
 
+def carried(world: Matrix, space: Matrix, new_space: Matrix) -> Matrix:
+    """The matrix that stands to `new_space` as `world` does to `space`."""
+    return moved(world, space, new_space, None)
+
+
 def _seen_from(space: Matrix, world: Matrix) -> list[Sequence[float]] | None:
     """Three axes and an origin, by Cramer's rule. Every bake runs this, so it is spelt out."""
     ax, ay, az, _, bx, by, bz, _, cx, cy, cz, _, ox, oy, oz, _ = space

@@ -22,6 +22,11 @@ def length(vector: Sequence[float]) -> float:
     return math.sqrt(sum(value * value for value in vector))
 
 
+def distance(one: Sequence[float], other: Sequence[float]) -> float:
+    """From one point to another."""
+    return length([b - a for a, b in zip(one, other)])
+
+
 def between(start: Matrix, end: Matrix) -> list[float]:
     """From one matrix's origin to another's, in the world."""
     return [end[12 + axis] - start[12 + axis] for axis in range(3)]
@@ -30,6 +35,12 @@ def between(start: Matrix, end: Matrix) -> list[float]:
 def largest_scale(matrix: Matrix) -> float:
     """World units per unit of a radius in the matrix's space. It is 1 if the node is hidden."""
     return max(length(matrix[start : start + 3]) for start in (0, 4, 8)) or 1.0
+
+
+def extent(matrices: Sequence[Matrix]) -> float:
+    """The longest side of the box round the matrices' origins."""
+    columns = zip(*(matrix[12:15] for matrix in matrices))
+    return max((max(values) - min(values) for values in columns), default=0.0)
 
 
 def to_local(matrix: Matrix, vector: Sequence[float]) -> list[float]:

@@ -7,6 +7,10 @@ from typing import Any, Collection, Dict, Hashable, Iterable, Mapping, Sequence
 
 from .. import _buffers
 from ..errors import ArgumentError
+from . import _points
+from ._hierarchy import Hierarchy
+from ._local import carried
+from .protocol import Host
 
 RestPose = Dict[Hashable, Sequence[float]]
 
@@ -14,6 +18,33 @@ RestPose = Dict[Hashable, Sequence[float]]
 _SAME = 1e-3
 #: Axes are flat if they span less than this share of the volume that they would at right angles.
 _FLAT = 1e-6
+
+
+class Resting:
+    """Some nodes and all above them, at rest and on the current frame. Keys are their indices.
+
+    The rest pose is the one that has most of `anchors`. A node that is not in it stands to its
+    parent as it does now, and if none is, the present pose stands in.
+    """
+
+    def __init__(
+        self, host: Host, hierarchy: Hierarchy, indices: Iterable[int], anchors: Iterable[int]
+    ) -> None:
+        wanted = sorted({above for index in indices for above in hierarchy.lineage(index)})
+        nodes = [hierarchy.nodes[index] for index in wanted]
+        #: All that the host knows, by handle.
+        self.poses = [_sound_part(pose) for pose in host.rest_poses(nodes)]
+        known = merged(self.poses, {hierarchy.nodes[index].handle for index in anchors})
+        self.now = now = dict(zip(wanted, _points.matrices_now(host, nodes)))
+        rest = {i: known[node.handle] for i, node in zip(wanted, nodes) if node.handle in known}
+        #: The nodes that are in the rest pose.
+        self.bound = set(rest)
+        first = min(rest, default=None)
+        for index in (index for index in wanted if index not in self.bound):
+            parent = hierarchy.parents[index]
+            held = first if parent is None else parent
+            rest[index] = now[index] if held is None else carried(now[index], now[held], rest[held])
+        self.matrices = rest
 
 
 def is_needed(setup: Mapping[str, Any]) -> bool:
@@ -64,8 +95,7 @@ def _agree(one: RestPose, other: RestPose) -> bool:
     pairs = [(one[handle], other[handle]) for handle in one.keys() & other.keys()]
     if not pairs:
         return False
-    origins = [matrix[12:15] for matrix in (*one.values(), *other.values())]
-    size = max(max(values) - min(values) for values in zip(*origins))
+    size = _points.extent([*one.values(), *other.values()])
     return all(
         _distance(a[12:15], b[12:15]) <= _SAME * size
         and all(_distance(p, q) <= _SAME * _length(p) for p, q in zip(_axes(a), _axes(b)))

@@ -77,6 +77,22 @@ def dot(one: Vector, other: Vector) -> float:
     return sum(a * b for a, b in zip(one, other))
 
 
+def cross(one: Vector, other: Vector) -> Vector:
+    """The vector product."""
+    return [one[axis - 2] * other[axis - 1] - one[axis - 1] * other[axis - 2] for axis in range(3)]
+
+
+def swing(placement: Placement, start: Vector, end: Vector) -> Vector:
+    """The least rotation vector, about a placement's axes, from one world direction to another."""
+    start, end = (_to_local(placement.axes, way) for way in (start, end))
+    axis = cross(start, end)
+    angle = math.atan2(length(axis), dot(start, end))
+    if length(axis) <= _FLAT * length(start) * length(end):  # Any axis across them will do.
+        least = min(range(3), key=lambda own: abs(start[own]))
+        axis = cross(start, [float(own == least) for own in range(3)])
+    return [angle * part / (length(axis) or 1.0) for part in axis]
+
+
 def _to_local(axes: Axes, vector: Vector) -> Vector:
     x, y, z = vector
     return [a * x + b * y + c * z for a, b, c in axes]

@@ -15,6 +15,8 @@ from typing import Any, Callable, Hashable, Iterable, Iterator, Mapping, Sequenc
 from ..channels import IDENTITY, Channels, Locks
 from ..scene import Scene
 from ..skin import Skin
+from ._angles import channel_turn, turned_angles
+from ._local import carried
 from ._spans import covers
 from .keys import Keys
 from .protocol import Baked, Host, Node, Span, Target, Tick
@@ -203,7 +205,9 @@ class MemoryHost(Host):
         own = {extent: fields[extent]} if extent in fields else {}
         own.update({"shape": kind} if own or kind == "plane" else {})
         handle: Any = parent and parent.handle
-        return self.add(name, handle, is_joint=False, fields=own)
+        placed = {"translation": fields.get("position"), "rotation": fields.get("rotation")}
+        placed = {key: tuple(value) for key, value in placed.items() if value}
+        return self.add(name, handle, is_joint=False, fields=own, **placed)
 
     def delete_object(self, node: Node) -> bool:
         del self.objects[node.handle]
@@ -229,6 +233,27 @@ class MemoryHost(Host):
     def selection(self) -> Sequence[Hashable]:
         return list(self.selected)
 
+    @contextlib.contextmanager
+    def posing(self, label: str) -> Iterator[Callable[..., None]]:
+        with self.transaction(label):
+            yield self._move
+
+    def _move(self, node: Node, turn: Sequence[float], shift: Sequence[float]) -> None:
+        own, frame = self.objects[node.handle], self.current_frame()
+        place, angles, scale = (
+            self.channel(node.handle, name, frame) for name in ("translation", "rotation", "scale")
+        )
+        above = self._world(own.parent, frame, {None: IDENTITY})
+        steps = carried([*shift, 0.0, *IDENTITY[4:]], above, IDENTITY)
+        locked = own.locks.translation
+        moved = [old if held else old + step for old, step, held in zip(place, steps, locked)]
+        turned = turned_angles("xyz", angles, channel_turn(turn, scale), own.locks.rotation)
+        for name, way, values in (("translation", shift, moved), ("rotation", turn, turned)):
+            if any(way) and frame in own.keys.get(name, ()):
+                own.keys[name][frame] = values
+            elif any(way):
+                setattr(own, name, _posed(getattr(own, name), frame, values))
+
     def _world(
         self, handle: Hashable, frame: float, worlds: dict[Hashable, Sequence[float]]
     ) -> Sequence[float]:
@@ -241,6 +266,13 @@ class MemoryHost(Host):
             values = (self.channel(each, c, frame) for c in ("translation", "rotation", "scale"))
             worlds[each] = _under(worlds[self.objects[each].parent], *values)
         return worlds[handle]
+
+
+def _posed(source: Animated, frame: float, values: Sequence[float]) -> Animated:
+    """A channel that is animated changes on that frame alone."""
+    if not callable(source):
+        return tuple(values)
+    return lambda at: values if at == frame else source(at)
 
 
 def _under(

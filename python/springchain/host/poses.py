@@ -31,7 +31,7 @@ def copy_pose(host: Host, setup: Setup | Mapping[str, Any]) -> dict[str, Any]:
 
     With a `time`, it is an entry for a chain's `poses`, in this scene or in another.
     """
-    lookup = _look_up(host, Setup(setup).to_dict())
+    lookup = look_up(host, Setup(setup).to_dict())
     names, nodes = Names(lookup.hierarchy, lookup.setup), [each.node for each in lookup.world.nodes]
     rotations = lookup.world.rotations(_points.matrices_now(host, lookup.nodes(nodes)))
     found = [(node, rotation) for node, rotation in zip(nodes, rotations) if rotation]
@@ -75,7 +75,7 @@ def describe(button: str, host: Host, language: str) -> str:
 
 def _pasted(host: Host, setup: Mapping[str, Any], chain: Mapping[str, Any]) -> dict[str, Any]:
     """The part of the clipboard that is of a chain's joints."""
-    lookup = _look_up(host, {**setup, "chains": [chain]})
+    lookup = look_up(host, {**setup, "chains": [chain]})
     names = Names(lookup.hierarchy, setup)
     own = {joint.node for joints in lookup.chains for joint in joints}
     copied = zip(_clipboard.get("joints", ()), _clipboard.get("rotations", ()))
@@ -83,7 +83,7 @@ def _pasted(host: Host, setup: Mapping[str, Any], chain: Mapping[str, Any]) -> d
     return {"joints": list(found), "rotations": list(found.values())} if found else {}
 
 
-def _look_up(host: Host, setup: Mapping[str, Any]) -> Lookup:
+def look_up(host: Host, setup: Mapping[str, Any]) -> Lookup:
     """Only the chains' joints, so that nothing else in the setup need be ready to bake."""
     chains = [{key: chain.get(key) for key in _EXTENT} for chain in setup.get("chains", ())]
     return Lookup(host, {"namespace": setup.get("namespace"), "chains": chains})

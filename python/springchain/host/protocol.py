@@ -375,6 +375,9 @@ class Host(abc.ABC):
         `offset`. For all but a box, "size" is a length to draw it at. `nodes()` must list it, as
         no joint. Called in a transaction.
 
+        A mirrored collider has a `position` and a `rotation`, of XYZ angles in radians. They put
+        the object elsewhere in the parent's space, and its other fields go along.
+
         The entry in the setup keeps the fields that `describe_object` does not give, so an
         adapter that turns or moves the object must describe it.
         """
@@ -429,6 +432,21 @@ class Host(abc.ABC):
     def is_busy(self) -> bool:
         """Whether the user is playing, scrubbing or dragging. Live bake waits until that ends."""
         return False
+
+    def highlighted_range(self) -> Span | None:
+        """The first and last of the frames that the user has marked on the time slider, if any."""
+        return None
+
+    def posing(
+        self, label: str
+    ) -> ContextManager[Callable[[Node, Sequence[float], Sequence[float]], None]]:
+        """A `transaction` whose function moves a node on the current frame, as the user would.
+
+        It takes a rotation vector about the node's own axes, and a shift in the world. It may be
+        called again for what is left, and `sample` must show each move. Leave locked channels
+        alone, key what the host's auto-key would, and raise rather than change other frames' keys.
+        """
+        raise HostError(f"{self.application()} cannot pose joints")
 
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         """Shows a progress bar. Its function takes a share, and returns False to cancel."""

@@ -7,7 +7,7 @@ from typing import Any, Hashable, Iterator, Mapping, Sequence
 from ..errors import ArgumentError, HostError
 from ..setup import Setup
 from ..table import _node_keys
-from . import _points, _stored
+from . import _cloth, _points, _stored
 from ._hierarchy import Hierarchy, Names, listed
 from .protocol import Host
 
@@ -57,7 +57,30 @@ def _require(host: Host, name: str) -> None:
         raise HostError(f'the scene has no setup named "{name}"; it has {known}')
 
 
-def _write_setup(host: Host, name: str, setup: dict[str, Any], hierarchy: Hierarchy) -> None:
+def _read_offers(host: Host, name: str) -> _cloth.Offers:
+    """What presets have set up in a saved setup. One that is missing or unreadable has nothing."""
+    if name not in host.setup_names():
+        return {}
+    text, handles = host.read_setup(name)
+
+    def build(fields: dict[str, Any]) -> _cloth.Offers:
+        offered = fields.get("offered", ())
+        return {handles[at]: {k: own[k] for k in _cloth.KEYS if k in own} for at, own in offered}
+
+    try:
+        return _stored.decode(text, name, build)
+    except HostError:
+        return {}
+
+
+def _write_setup(
+    host: Host,
+    name: str,
+    setup: dict[str, Any],
+    hierarchy: Hierarchy,
+    offers: _cloth.Offers | None = None,
+) -> None:
+    """Without `offers`, those that were saved stay."""
     if not isinstance(name, str) or not name.strip():
         raise ArgumentError(f"a setup needs a name, and {name!r} is none")
     # Only chains have tuned values. Elsewhere, a key that is left out is the scene's to give.
@@ -76,7 +99,14 @@ def _write_setup(host: Host, name: str, setup: dict[str, Any], hierarchy: Hierar
             found = [places.setdefault(node, len(places)) for node in _meant(names, key, text)]
             links.setdefault(key, {})[text] = found
     nodes = [hierarchy.nodes[index] for index in places]
-    host.write_setup(name, _stored.encode({"setup": setup, "links": links}), nodes)
+    fields: dict[str, Any] = {"setup": setup, "links": links}
+    cloth = names.all_heads({"chains": list(filter(_cloth.is_cloth, setup["chains"]))})
+    if cloth:
+        offers = _read_offers(host, name) if offers is None else offers
+        heads = {hierarchy.nodes[head].handle: places[head] for head in sorted(cloth & {*places})}
+        offered = [[place, offers[head]] for head, place in heads.items() if head in offers]
+        fields.update({"offered": offered} if offered else {})
+    host.write_setup(name, _stored.encode(fields), nodes)
 
 
 def _naming_fields(setup: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:

@@ -122,6 +122,14 @@ class Appendage:
             else:
                 track.key_poses(frames, poses[handle], step)
 
+    def pose(self, place: int, frame: float, matrix: Sequence[float], *, set_key: bool) -> None:
+        """Gives one of the links the rotation of a world matrix."""
+        if set_key:
+            self._tracks[place].key_poses([frame], [matrix], lambda: None)
+        else:
+            with at(frame):
+                self._tracks[place]._turn(to_matrix(matrix), set_key=False)
+
     def finish(self) -> None:
         """Biped's keys need no tidying."""
 

@@ -73,7 +73,7 @@ class Bone:
         if self.rotation.order in range(1, 7):
             self._unwrapping = (interval, *self.angles_beside(frames, interval))
         unbaked = [self.scale] if translates else [self.scale, self.position]
-        parent = self._parent_rotation(poses)
+        parent = self.parent_rotation(poses)
         assign = functools.partial(
             self._assign,
             self.parts_to_key(translates),
@@ -82,7 +82,7 @@ class Bone:
             self.node.parent if parent else None,
         )
         assign(shown, step)
-        signs = self._axis_signs(*shown[0]) if shown else [1.0]
+        signs = self.axis_signs(*shown[0]) if shown else [1.0]
         if min(signs) < 0:
             flipped = [(f, [v * signs[i // 4] for i, v in enumerate(m)]) for f, m in shown]
             assign(flipped, lambda: None)
@@ -125,7 +125,7 @@ class Bone:
             for bystander in bystanders:
                 bystander.restore(interval)
 
-    def _parent_rotation(self, poses: Poses) -> list[Part]:
+    def parent_rotation(self, poses: Poses) -> list[Part]:
         """The rotation of a parent with Bone On that is not baked, which an assignment may key."""
         parent = self.node.parent
         if parent is not None and parent.boneEnable and handle_of(parent) not in poses:
@@ -134,7 +134,7 @@ class Bone:
                 return [_channel(controller, "rotation", layer)]
         return []
 
-    def _axis_signs(self, frame: float, wanted: Sequence[float]) -> list[float]:
+    def axis_signs(self, frame: float, wanted: Sequence[float]) -> list[float]:
         """What to multiply the rows of a matrix by, so that assigning it gives that matrix.
 
         3ds Max may move a mirror to other axes and make up for it with half a turn. Once the

@@ -7,7 +7,7 @@ from typing import Any, Callable, Collection, Mapping, Sequence
 
 from .. import labels
 from ..errors import HostError
-from ..host import _current_clip, _cycle, _failure, poses
+from ..host import _current_clip, _cycle, _failure, _mirror, _posing, _timing, poses
 from ..host._consent import Choice
 from ..host.baking import _press_bake, _press_unbake
 from ..table import Setting, presets, settings
@@ -146,6 +146,9 @@ class Form:
             "add_wind": lambda saved: _add_in_world(saved, "wind"),
             "add_explosion": lambda saved: _add_in_world(saved, "explosion"),
             "link_chains": self._link_chains,
+            "mirror": _mirror_colliders,
+            "highlighted": self._use_highlighted_range,
+            **{key: functools.partial(_pose, key) for key in _posing.BUTTONS},
             **{key: functools.partial(self._press_pose, key) for key in poses.BUTTONS},
         }
         with _failure.guard(MaxHost(), language()):
@@ -170,8 +173,8 @@ class Form:
             self._live.settle()
         elif button in ("fit", "link_chains", *poses.BUTTONS):
             self._live.retune(self._tuning)
-        elif button.startswith("add_"):  # The selection is not a chain.
-            self._live.bake.value_changed()
+        elif button.startswith("add_") or button in ("mirror", "highlighted"):
+            self._live.bake.value_changed()  # The selection is not a chain.
 
     def _show(self, chain: Chain | None, setup: Mapping[str, Any]) -> None:
         """Edits that were made for another selection give way to a saved chain's own values."""
@@ -235,6 +238,17 @@ class Form:
             saved.save()
         return poses.describe(button, saved.host, language())
 
+    def _use_highlighted_range(self, saved: SceneSetup) -> str:
+        """The keys may be any node's, and selecting a chain next would drop a mere edit."""
+        ends = saved.setup["range"] = _timing.highlighted(saved.host, language())
+        if saved.setup["chains"]:
+            saved.save()
+        self._tuning.edit("range", True)
+        for key, time in zip(("first", "last"), ends):
+            self._tuning.edit(key, round(_timing.to_frames(time, saved.host.scene().fps)))
+        self._shown = self._tuning.shown()
+        return text("bake.help")
+
     def _link_chains(self, saved: SceneSetup) -> str:
         chain = saved.link_selection(self._tuning.carried())
         self._tuning.retune(chain)
@@ -279,6 +293,17 @@ def _add_boxes(saved: SceneSetup) -> str:
         names = names or [saved.add_object("box", None)]
         saved.save()
     return text("added", ", ".join(names))
+
+
+def _mirror_colliders(saved: SceneSetup) -> str:
+    with saved.host.transaction(_mirror.LABEL):
+        message = saved.mirror_selection()
+        saved.save()
+    return message
+
+
+def _pose(button: str, saved: SceneSetup) -> str:
+    return _posing.press(button, saved.host, saved.setup, saved.take_selection({}), language())
 
 
 def _add_in_world(saved: SceneSetup, kind: str) -> str:

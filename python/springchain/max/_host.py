@@ -29,8 +29,9 @@ from ._app_data import LEDGER, SETUPS, AppData
 from ._baked_bone import BakedBone, Keyable, newest_record
 from ._biped import Appendage, is_biped
 from ._bone import Bone, Unkeyable
-from ._clip import key_span
+from ._clip import key_span, selected_key_frames
 from ._nodes import Listing
+from ._posing import Poser
 from ._runtime import animating, at, from_matrix, handle_of, not_redrawing, rt, to_ticks
 from ._setups import Setups
 from ._undo import holding, plain_keying
@@ -334,6 +335,21 @@ class MaxHost(Host):
     def is_busy(self) -> bool:
         # A move that was begun with a click holds its undo step open, with no button down.
         return bool(rt.isAnimPlaying() or rt.theHold.Holding() or rt.mouse.buttonStates.numberSet)
+
+    def highlighted_range(self) -> Span | None:
+        """No call gives the track bar's selection range, which spans the selected keys."""
+        frames = [frame for node in rt.selection for frame in selected_key_frames(node)]
+        return Span(min(frames), max(frames)) if frames else None
+
+    @contextlib.contextmanager
+    def posing(self, label: str) -> Iterator[Callable[..., None]]:
+        def move(node: Node, turn: Sequence[float], shift: Sequence[float]) -> None:
+            self._has_changed_nodes = True
+            poser.move(self._keyable(node), self._nodes[node.handle], self.locks(node), turn, shift)
+
+        poser = Poser()
+        with self.transaction(label):
+            yield move
 
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:

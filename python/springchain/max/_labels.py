@@ -32,6 +32,20 @@ _WORDS = {
         "Tie the selected chains, as in a skirt.",
         "把所选骨骼链连在一起，如裙子。",
     ),
+    "mirror.help": (
+        "Copy the selected colliders to the character's other side, or update their twins.",
+        "把所选碰撞体复制到角色的另一侧，或更新已有的镜像。",
+    ),
+    "highlighted": ("Range of selected keys", "使用所选关键帧的范围"),
+    "highlighted.help": (
+        "Take the range of the keys that are selected on the track bar.",
+        "使用轨迹栏上所选关键帧的范围。",
+    ),
+    "select_colliders": ("Select a collider first.", "请先选择碰撞体。"),
+    "needs_auto_key": (
+        '"{}" has keys, and 3ds Max would move them all. Turn Auto Key on to pose one frame.',
+        "“{}”已有关键帧，3ds Max 会整体偏移所有关键帧。请开启自动关键点，以便只调整当前帧。",
+    ),
     "show": ("Rollout…", "烘焙窗口…"),
     "show_panel": ("Full panel…", "完整面板…"),
     "show_panel.help": ("Every setting, with a live preview.", "全部参数及实时预览。"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Mapping, Sequence
 
+from ..host._angles import euler_axes
 from ._runtime import at, class_of, fn, from_matrix, handle_of, rt, to_matrix
 
 _ROUND = ("capsule", "sphere", "geosphere")
@@ -45,6 +46,9 @@ def create(kind: str, name: str, parent: Any, fields: Mapping[str, Any]) -> Any:
     if kind == "box":  # Its sides are along its parent's axes.
         axes = [float(index % 5 == 0) for index in range(12)]
     local = to_matrix([*axes, *(own - setback * along for own, along in zip(origin, z)), 1.0])
+    if "position" in fields:
+        rows = (*euler_axes("xyz", fields["rotation"]), fields["position"])
+        local = local * to_matrix([value for row in rows for value in (*row, 0.0)])
     node.name = name
     node.renderable = False
     node.xray = True

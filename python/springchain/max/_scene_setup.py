@@ -7,10 +7,11 @@ from typing import Any, Collection, Dict, Hashable, Mapping, Sequence
 
 from .. import host
 from ..errors import HostError
-from ..host import _keyable, _points
+from ..host import _cloth, _keyable, _mirror, _points
 from ..host._document import Document
 from ..host._hierarchy import Hierarchy, Names, listed
 from ..host.fitting import _press_fit
+from ..host.setups import _read_offers, _write_setup
 from ..setup import Setup
 from . import _objects
 from ._commands import with_round_winds_as_explosions
@@ -82,6 +83,8 @@ class SceneSetup:
         for key in ("colliders", "winds", "explosions"):  # Deleting an object removes it.
             self.setup[key] = [entry for entry in self.setup.get(key, ()) if self._exists(entry)]
         self._take_clones()
+        #: None while they are as the scene's copy has them.
+        self._offers: _cloth.Offers | None = None
 
     @property
     def has_selection(self) -> bool:
@@ -90,7 +93,9 @@ class SceneSetup:
 
     def save(self) -> None:
         """Stores it in the scene, and marks its colliders, so that their clones will join it."""
-        host.save_setup(self.host, self.name, self.setup)
+        setup, hierarchy = Setup(self.setup).to_dict(), Hierarchy(self.host.nodes())
+        with self.host.transaction("springchain Save Setup"):
+            _write_setup(self.host, self.name, setup, hierarchy, self._offers)
         for handle in self._colliders():
             _objects.mark(self.host.listing.max_nodes[handle])
 
@@ -118,30 +123,53 @@ class SceneSetup:
 
     def take_tuned_selection(self, tuning: Tuning) -> list[Chain]:
         """`take_selection`, and gives those chains and the setup what the rollout shows."""
+        is_new = self.selected_entry() is None
         chains = self.take_selection(tuning.carried())
         for chain in chains:
             tuning.retune(chain)
+        if tuning.has_new_preset or (is_new and any(map(_cloth.is_cloth, chains))):
+            chains = self._follow_preset(chains)
         self.setup.update(tuning.timing())
         return chains
 
     def link_selection(self, values: Mapping[str, Any]) -> Chain:
-        """Makes the selected chains one entry, in a ring if they stand in one.
-
-        It is tuned as the first of them that is saved, or else with these values. Where their
-        tips differ, each ends at its own bone's.
-        """
-        chain = host.chains_from_selection(self.host, self.setup)[0]
-        tuning = {k: v for k, v in (self.selected_entry() or values).items() if k not in _EXTENT}
+        """Makes the selected chains one entry, in a ring if they stand in one."""
+        chain = self._join_selection(values)
         roots = [self._hierarchy.nodes[root] for root in self._names.heads(chain)]
-        if len(roots) < 2 or "root" not in chain:
-            raise HostError(text("select_chains"))
         places = _points.matrices_now(self.host, roots)
         neighbours = zip(places, [*places[1:], places[0]])
         *gaps, closing = (_points.length(_points.between(*pair)) for pair in neighbours)
         is_ring = len(roots) > 2 and closing < _RING_GAP * max(gaps)
-        tips = [(self._entry_with(head) or chain).get("tip") for head in self._names.heads(chain)]
-        tuning["tip"] = tips[0] if all(tip == tips[0] for tip in tips) else chain["tip"]
-        return self._put({**chain, **tuning, "link": "ring" if is_ring else "row"})
+        chain["link"] = "ring" if is_ring else "row"
+        _cloth.note_typed(self._names, chain, "link", self._edited_offers())
+        return chain
+
+    def _follow_preset(self, chains: Sequence[Chain]) -> list[Chain]:
+        """Sets up selected chains that have a new preset. Strands of cloth become one entry."""
+        are_loose = all("root" in own and own.get("link") in (None, "none") for own in chains)
+        if len(chains) > 1 and are_loose and all(map(_cloth.is_cloth, chains)):
+            chains = [self._join_selection({})]
+        offers, setup = self._edited_offers(), Setup(self.setup).to_dict()
+        for chain in chains:
+            changed = _cloth.follow_preset(self._names, self.host, setup, chain, offers)
+            chain.clear()
+            chain.update(changed)
+        return list(chains)
+
+    def mirror_selection(self) -> str:
+        """Gives a twin to each selected collider, and to those that name a selected bone."""
+        for handle in self._selection:
+            self.take_collider(handle)
+        selected = {self._hierarchy.index_of[handle] for handle in self._selection}
+        nodes = [self._names.one(entry.get("node")) for entry in self.setup["colliders"]]
+        messages = []
+        for index in (index for index, node in enumerate(nodes) if node in selected):
+            self.setup, message = _mirror.mirror(self.host, self.setup, index, language())
+            messages.append(message)
+        if not messages:
+            raise HostError(text("select_colliders"))
+        self._relist()
+        return "\n".join(messages)
 
     def fit(self) -> str:
         """Fits the selected character, and saves that. Returns what to tell the user.
@@ -204,6 +232,25 @@ class SceneSetup:
     def to_bake(self, chains: Sequence[Chain]) -> dict[str, Any]:
         """`with_only`, as a bake takes it."""
         return with_round_winds_as_explosions(self.host, self.with_only(chains))
+
+    def _join_selection(self, values: Mapping[str, Any]) -> Chain:
+        """One entry for the selected chains.
+
+        It is tuned as the first of them that is saved, or else with these values. Where their
+        tips differ, each ends at its own bone's.
+        """
+        chain = host.chains_from_selection(self.host, self.setup)[0]
+        tuning = {k: v for k, v in (self.selected_entry() or values).items() if k not in _EXTENT}
+        if len(self._names.heads(chain)) < 2 or "root" not in chain:
+            raise HostError(text("select_chains"))
+        tips = [(self._entry_with(head) or chain).get("tip") for head in self._names.heads(chain)]
+        tuning["tip"] = tips[0] if all(tip == tips[0] for tip in tips) else chain["tip"]
+        return self._put({**chain, **tuning})
+
+    def _edited_offers(self) -> _cloth.Offers:
+        if self._offers is None:
+            self._offers = _read_offers(self.host, self.name)
+        return self._offers
 
     def _relist(self) -> None:
         self._hierarchy = Hierarchy(self.host.nodes())

@@ -42,6 +42,11 @@ class Tuning:
             self._edits.update(self._ends())
         self._edits[key] = value
 
+    @property
+    def has_new_preset(self) -> bool:
+        """Whether the user has chosen a preset that is not saved yet."""
+        return "preset" in self._edits
+
     def drop_edits(self) -> None:
         """Forgets them, once they are saved or another chain is selected."""
         self._edits = {}

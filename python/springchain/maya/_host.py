@@ -11,7 +11,7 @@ from typing import Any, Callable, ContextManager, Hashable, Iterable, Iterator, 
 from maya import cmds
 
 from ..channels import Channels, Locks
-from ..host import Baked, Host, Keys, Node, Span, Switch, Target, Tick
+from ..host import Baked, Host, Keys, Node, Span, Switch, Target, Tick, _records
 from ..host._timing import scene_of
 from ..scene import Scene
 from ..skin import Skin
@@ -22,6 +22,7 @@ from . import (
     _drivers,
     _graph,
     _objects,
+    _posing,
     _sampling,
     _setups,
     _skins,
@@ -333,6 +334,21 @@ class MayaHost(Host):
 
     def is_busy(self) -> bool:
         return _ui.is_playing()
+
+    def highlighted_range(self) -> Span | None:
+        return None if _ui.is_batch() else _ui.highlighted_range()
+
+    @contextlib.contextmanager
+    def posing(self, label: str) -> Iterator[Callable[..., None]]:
+        def move(node: Node, turn: Sequence[float], shift: Sequence[float]) -> None:
+            layered = [node] if self._layers.holding(_bakeable([node])) else []
+            if any(r.covers(self.current_frame()) for r in _records.read(self, layered, fps)):
+                raise _posing.hidden_by_bake(node.name)
+            move_path(str(node.handle), turn, shift)
+
+        fps = _graph.fps()
+        with self.transaction(label), _posing.posing() as move_path:
+            yield move
 
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         return super().progress(title) if _ui.is_batch() else _ui.progress_bar(title)

@@ -37,6 +37,9 @@ def create(kind: str, name: str, parent: str | None, fields: Mapping[str, Any]) 
     if parent is not None:
         (child,) = cmds.parent(node, parent, relative=True)
         node = f"{parent}|{child.rpartition('|')[2]}"
+    if "position" in fields:
+        cmds.setAttr(f"{node}.translate", *fields["position"])
+        cmds.setAttr(f"{node}.rotate", *(angle / _graph.radians() for angle in fields["rotation"]))
     # The new curve took the selection, and the next object would be made on it.
     cmds.select(clear=True)
     if selection:

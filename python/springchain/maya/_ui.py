@@ -10,6 +10,7 @@ from typing import Callable, Iterator
 from maya import cmds, mel, utils  # pyright: ignore[reportAttributeAccessIssue] (it has no stub)
 from maya.api import OpenMaya, OpenMayaAnim
 
+from ..host import Span
 from . import _undo
 
 _TITLE = "springchain"
@@ -38,6 +39,15 @@ def is_playing() -> bool:
 def language() -> str | None:
     """Maya's own language, if we speak it and it is not English."""
     return "zh" if str(cmds.about(uiLanguage=True)).startswith("zh") else None
+
+
+def highlighted_range() -> Span | None:
+    """Maya gives the frame after the last, and with nothing highlighted, the current frame."""
+    slider = mel.eval("$springchainSlider = $gPlayBackSlider")
+    if not cmds.timeControl(slider, query=True, rangeVisible=True):
+        return None
+    first, beyond = cmds.timeControl(slider, query=True, rangeArray=True)
+    return Span(first, beyond - 1)
 
 
 def confirm(question: str) -> bool:

@@ -146,7 +146,11 @@ class BakeBar(QtWidgets.QWidget):
         self._report.setReadOnly(True)
         self._report.setFrameShape(QtWidgets.QFrame.Shape.NoFrame)
 
-        timing = w.row(title, *self._ends, self._whole, None, self._loop, self._open, self._auto)
+        marked = w.button("top.highlighted", say("highlighted"), session.use_highlighted_range)
+        w.explain(marked, say("highlighted.help"))
+        timing = QtWidgets.QVBoxLayout()
+        timing.addLayout(w.row(title, *self._ends, self._whole, marked, None))
+        timing.addLayout(w.row(self._loop, self._open, self._auto, None))
         self._short = w.label("")
         self._short.setObjectName("short_cycle")
         self._short.setWordWrap(True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Collection, Mapping, Sequence
 
 from ..host import _keyable
 from ..host._document import AUTOMATIC_TIMES, FIRST_JIGGLE_LIMIT
@@ -38,10 +38,19 @@ class Form(QtWidgets.QWidget):
             self._grid.addWidget(row.label, place, 0)
             self._grid.addWidget(row.control, place, 1)
 
-    def present(self, values: dict[str, Any], units: Units, keyed: Mapping[str, str]) -> None:
-        """Shows the values in force. `keyed` names the node of each that is an attribute."""
+    def present(
+        self,
+        values: dict[str, Any],
+        units: Units,
+        keyed: Mapping[str, str],
+        without: Collection[str],
+    ) -> None:
+        """Shows the values in force, `without` those that another form shows.
+
+        `keyed` names the node of each that is an attribute.
+        """
         for row in self._rows:
-            is_used = _is_used(row.setting, values, keyed)
+            is_used = row.setting.name not in without and _is_used(row.setting, values, keyed)
             row.label.setVisible(is_used)
             row.control.setVisible(is_used)
             if is_used:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping
 
 from ..errors import HostError
-from ..host import add_capsules, add_object, chains_from_selection, poses
+from ..host import _cloth, _posing, add_capsules, add_object, chains_from_selection, poses
 from ..host._document import nodes_of
 from ..host.authoring import _FORCES
-from ..table import settings
+from ..table import setting, settings
 from . import _widgets as w
 from ._fields import Units
 from ._form import Form
@@ -52,11 +52,13 @@ class Page(QtWidgets.QScrollArea):
             w.button(f"{scope}.{key}", session.say(key), lambda key=key: self._add(key))
             for key in _ACTIONS[scope]
         ]
-        buttons.append(self._remove)
+        self._mirror = self._button("mirror", lambda: session.mirror(self._index()))
+        buttons += [self._mirror, self._remove] if scope == "collider" else [self._remove]
 
         rows = [row for row in settings(scope) if row.name not in _ELSEWHERE]
         main = [row for row in rows if row.main or scope == "top"]
-        self._main = Form(session, main, self._index)
+        cloth = [setting(key) for key in _cloth.KEYS] if scope == "chain" else []
+        self._main = Form(session, main + cloth, self._index)
         self._rest = Form(session, [row for row in rows if row not in main], self._index)
         self._more = w.check_box(f"{scope}.more", session.say("more"), lambda _: session.redraw())
         self._has_more = len(main) < len(rows)
@@ -64,7 +66,8 @@ class Page(QtWidgets.QScrollArea):
         self._poses = QtWidgets.QWidget()
         if scope == "chain":
             pose_buttons = [self._pose_button(key) for key in poses.BUTTONS]
-            w.column(self._poses, w.row(*pose_buttons[:2]), w.row(*pose_buttons[2:]))
+            pose_buttons += [self._posing_button(key) for key in _posing.BUTTONS]
+            w.column(self._poses, *(w.row(*pose_buttons[at : at + 2]) for at in (0, 2, 4)))
 
         content = QtWidgets.QWidget()
         bars = [w.row(*buttons[start : start + 3]) for start in range(0, len(buttons), 3)]
@@ -87,13 +90,21 @@ class Page(QtWidgets.QScrollArea):
             values = document.values(scope, index)
             keyed = {key: own.node.name for key, own in document.scene_keyed(scope, index).items()}
             units = Units(scene.fps, scene.unit, document.scale(scope, index))
-            for form in (self._main, self._rest) if self._more.isChecked() else (self._main,):
-                form.present(values, units, keyed)
+            is_cloth = _cloth.is_cloth(values)
+            below = () if is_cloth or scope != "chain" else _cloth.KEYS
+            self._main.present(values, units, keyed, without=below)
+            if self._more.isChecked():
+                self._rest.present(values, units, keyed, without=_cloth.KEYS if is_cloth else ())
 
     def _pose_button(self, key: str) -> QtWidgets.QPushButton:
-        say, press = self._session.say, self._session.press_pose
-        button = w.button(f"chain.{key}", say(key), lambda: press(key, self._index()))
-        w.explain(button, say(f"{key}.help"))
+        return self._button(key, lambda: self._session.press_pose(key, self._index()))
+
+    def _posing_button(self, key: str) -> QtWidgets.QPushButton:
+        return self._button(key, lambda: self._session.pose(key, self._index()))
+
+    def _button(self, key: str, action: Callable[[], None]) -> QtWidgets.QPushButton:
+        button = w.button(f"{self._scope}.{key}", self._session.say(key), action)
+        w.explain(button, self._session.say(f"{key}.help"))
         return button
 
     def _present_list(self, count: int) -> None:
@@ -120,7 +131,8 @@ class Page(QtWidgets.QScrollArea):
         view.setFixedHeight(rows * max(view.sizeHintForRow(0), 1) + 2 * view.frameWidth() + 2)
         view.setVisible(count > 0)
         self._hint.setVisible(count == 0)
-        self._remove.setEnabled(count > 0)
+        for button in (self._mirror, self._remove):
+            button.setEnabled(count > 0)
 
     def _title(self, entry: Mapping[str, Any]) -> str:
         names = [entry["name"]] if "name" in entry else nodes_of(entry)

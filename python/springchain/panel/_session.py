@@ -203,6 +203,36 @@ class Session(QtCore.QObject):
 
         self.edit(stop, resample=True)
 
+    def pose(self, button: str, index: int) -> None:
+        """Straightens a chain entry, or puts it in its bind pose.
+
+        The preview is only marked stale, as sampling would take back a pose that has no keys yet.
+        """
+
+        def press() -> None:
+            self.document.sync()
+            if index < self.document.count("chain"):
+                self.message = self.document.pose(button, index, self.language)
+                self.is_error, self.is_stale = False, True
+                self.live_bake.scene_changed()
+
+        self.guarded(press)
+        self.redraw()
+        self.previewed.emit()
+
+    def mirror(self, index: int) -> None:
+        """Makes or updates a collider's twin, unless an undo has taken the collider away."""
+
+        def press() -> None:
+            if index < self.document.count("collider"):
+                self.message, self.is_error = self.document.mirror(index, self.language), False
+
+        self.edit(press, resample=True)
+
+    def use_highlighted_range(self) -> None:
+        """Takes the range that is marked on the time slider."""
+        self.edit(lambda: self.document.use_highlighted_range(self.language))
+
     def bake(self, ask: Ask) -> None:
         """Bakes the ticked chains from the scene as it is now."""
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, Callable
 
 from ...errors import HostError
 from ...host import (
+    _posing,
     add_capsules,
     add_object,
     chains_from_selection,
@@ -52,6 +54,9 @@ def classes() -> list[Any]:
         _operator("make_keyable", _make_keyable, scope=text, setting=text),
         _operator("stop_keying", _stop_keying, scope=text, setting=text),
         _operator("pose", _pose, button=text),
+        *(_operator(name, functools.partial(_pose_chain, name)) for name in _posing.BUTTONS),
+        _operator("mirror", _mirror),
+        _operator("highlighted", _highlighted),
         _operator("open_setup", _open_setup, name=text),
         _operator("new_setup", _new_setup),
         _operator("delete_setup", _delete_setup),
@@ -95,7 +100,8 @@ def _class(
 
 
 def _describe(identifier: str, values: Any) -> str:
-    button = getattr(values, "button", "")
+    is_shared = identifier in (*_posing.BUTTONS, "mirror", "highlighted")
+    button = identifier if is_shared else getattr(values, "button", "")
     return say(f"{button}.help" if button else f"blender.{identifier}")
 
 
@@ -192,6 +198,25 @@ def _pose(self: Any) -> None:
             raise HostError(say("blender.no_chains"))
         opened.press_pose(self.button, session.active(opened, "chain"))
     session.tell(poses.describe(self.button, opened.host, session.language()))
+
+
+def _pose_chain(button: str, self: Any) -> None:
+    opened = session.document()
+    if not opened.count("chain"):
+        raise HostError(say("blender.no_chains"))
+    session.tell(opened.pose(button, session.active(opened, "chain"), session.language()))
+
+
+def _mirror(self: Any) -> None:
+    opened = session.document()
+    if not opened.count("collider"):
+        raise HostError(say("collider.hint"))
+    session.show(opened, opened.mirror(session.active(opened, "collider"), session.language()))
+
+
+def _highlighted(self: Any) -> None:
+    with session.editing() as opened:
+        opened.use_highlighted_range(session.language())
 
 
 def _open_setup(self: Any) -> None:

@@ -6,7 +6,7 @@ import functools
 import textwrap
 from typing import Any, Callable
 
-from ...host import poses
+from ...host import _cloth, _posing, poses
 from ...host._document import AUTOMATIC_TIMES, nodes_of, tip_kind
 from ...table import _LISTS, Setting, settings
 from .._bpy import bpy
@@ -135,6 +135,8 @@ def _draw_page(layout: Any, scope: str) -> None:
         _button(buttons, "add_object", say(f"add_{kind}"), kind=kind)
     label = say("use_selected" if scope in _KINDS else f"add_{scope}")
     _button(buttons if scope in _KINDS else layout, "add_selected", label, scope=scope)
+    if scope == "collider" and scope in view.values:
+        _button(buttons, "mirror", say("mirror"), "MOD_MIRROR")
 
     if scope not in view.values:
         _paragraphs(layout, say(f"{scope}.hint"))
@@ -155,12 +157,16 @@ def _draw_page(layout: Any, scope: str) -> None:
         buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for button in poses.BUTTONS:
             _button(buttons, "pose", say(button), button=button)
+        for button in _posing.BUTTONS:
+            _button(buttons, button, say(button))
 
 
 def _is_needed(row: Setting, view: View) -> bool:
     """Whether the rest of the setup makes a lesser setting matter."""
     if row.scope != "chain":
         return False
+    if row.name in _cloth.KEYS and _cloth.is_cloth(view.values["chain"]):
+        return True
     has_neighbours = len(nodes_of(view.values["chain"])) > 1
     return {"radius": "collider" in view.values, "link": has_neighbours}.get(row.name, False)
 
@@ -175,6 +181,7 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
         is_ramp = row.ramp and isinstance(value, list)
         if row.kind == "range":
             line.prop(group, "has_range", text=label, translate=False)
+            _button(line, "highlighted", "", "PREVIEW_RANGE")
             if value:
                 column.prop(group, "range", text=" ", translate=False)
         elif row.name in view.keyed[scope]:

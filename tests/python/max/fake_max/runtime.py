@@ -53,7 +53,7 @@ class Runtime(Value):
         self._declare(
             maxops=scene.max_ops, units=struct(systemtype=Name("inches"), systemscale=1.0)
         )
-        self._declare(**skins.functions())
+        self._declare(animbuttonstate=False, **skins.functions())
         hold = struct(begin=scene.begin, accept=scene.accept, cancel=scene.cancel)
         hold._declare(holding=lambda: bool(scene.holds))
         self._declare(
@@ -294,6 +294,11 @@ class Runtime(Value):
         track = any_track(controller)
         first, last = (int(interval.start), int(interval.end)) if interval else (-(2**31), 2**31)
         track._selected |= {time for time in track._keys if first <= time <= last}
+
+    def iskeyselected(self, controller, index):
+        assert index >= 1
+        track = controller._track if isinstance(controller, BodyTrack) else any_track(controller)
+        return sorted(track._keys)[index - 1] in track._selected
 
     def deletekeys(self, controller, which=None):
         plain_track(controller)._delete_keys(which)

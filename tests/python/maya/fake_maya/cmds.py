@@ -8,6 +8,8 @@ from . import graph, matrix
 from .graph import Attribute, command, scene
 
 _LEGAL_NAME = re.compile(r"([A-Za-z_]\w*:)*[A-Za-z_]\w*", re.ASCII)
+#: What may feed a channel that can still be set.
+_POSABLE = ("animCurveT", "animBlendNode")
 
 
 def _asks(query, *flags):
@@ -212,7 +214,7 @@ def setAttr(plug, *values, type=None, lock=None, keyable=None, channelBox=None):
     if channelBox is not None:
         return scene.put(node.state, ("_shown", name), channelBox)
     source = scene.sources.get((node, name))
-    if is_locked(node, name) or (source and not source[0].kind.startswith("animCurveT")):
+    if is_locked(node, name) or (source and not source[0].kind.startswith(_POSABLE)):
         raise RuntimeError(f"The attribute '{plug}' is locked or connected and cannot be modified.")
     if unit in ("string", "matrix"):
         if type != unit:
@@ -223,6 +225,8 @@ def setAttr(plug, *values, type=None, lock=None, keyable=None, channelBox=None):
     assert len(values) == len(children or [name])
     for child, value in zip(children or [name], values):
         scene.put(node.state, child, value * scene.unit(node, child))
+        if node.kind in graph.DAG_TYPES and (node, child) in scene.sources:
+            scene.put(scene.posed, (node, child), scene.now)
     return None
 
 
@@ -291,6 +295,8 @@ def currentTime(frame=None, *, query=False):
     if not query:
         scene.calls["time changed with auto-key on"] += scene.state["autokey"]
         scene.put(scene.state, "time", float(frame))
+        for plug in list(scene.posed):
+            scene.put(scene.posed, plug)
     return scene.state["time"]
 
 

@@ -157,6 +157,8 @@ class Scene:
         self.plugins, self.plugin_commands, self.callbacks = {}, {}, {}
         self.calls = collections.Counter()
         self.ui = {"bar": None, "cancel_at": None, "answer": "No", "controls": {}}
+        #: The animated channels that show a value which was set, each with the time of that.
+        self.posed = {}
         self._cache = {}
 
     # Changes
@@ -276,7 +278,7 @@ class Scene:
     def _compute(self, node, name, time):
         _, children, parent = node.attributes[name]
         get = functools.partial(self.value, node, time=time)
-        if (node, name) in self.sources:
+        if (node, name) in self.sources and self.posed.get((node, name)) != time:
             return self.value(*self.sources[node, name], time)
         if children:
             return tuple(map(get, children))

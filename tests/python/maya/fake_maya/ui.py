@@ -5,7 +5,11 @@ import re
 from . import api, cmds, layers
 from .graph import command, scene
 
-_GLOBALS = {"$gMainProgressBar": "mainProgressBar", "$gShelfTopLevel": "ShelfLayout"}
+_GLOBALS = {
+    "$gMainProgressBar": "mainProgressBar",
+    "$gShelfTopLevel": "ShelfLayout",
+    "$gPlayBackSlider": "timeControl1",
+}
 
 
 def mel_eval(script):
@@ -79,6 +83,14 @@ def progressBar(
         scene.ui.pop("earlier Esc", None)
     scene.ui["bar"] = None if endProgress else progress or 0
     return None
+
+
+@command
+def timeControl(name, *, query, rangeVisible=False, rangeArray=False):
+    """`scene.ui["highlighted"]` has the first and last frames that the user dragged over."""
+    assert name == "timeControl1" and query and rangeVisible != rangeArray
+    first, last = scene.ui.get("highlighted") or [scene.state["time"]] * 2
+    return "highlighted" in scene.ui if rangeVisible else [float(first), last + 1.0]
 
 
 @command
