@@ -153,3 +153,32 @@ def test_skirt_sets_up_a_ring_and_a_radius_that_show_and_tail_takes_them_away(sc
     assert set(np.diff(order) % 8) in ({1}, {7})
     enter("Preset", "tail")
     assert [stored()["chains"][0][key] for key in ("link", "radius")] == ["none", 0]
+
+
+def test_only_insert_available_keys_no_bone_that_has_no_keys(scene, rig):
+    rigs.curl(rig, ["Tail1"])
+    scene.tool_settings.use_keyframe_insert_auto = True
+    preferences, count = bpy.context.preferences.edit, len(rigs.curves(rig.animation_data.action))
+    before, preferences.use_keyframe_insert_available = (
+        preferences.use_keyframe_insert_available,
+        True,
+    )
+    try:
+        press("Straighten")
+    finally:
+        preferences.use_keyframe_insert_available = before
+    scene.frame_set(7)
+    assert bend(rig) < 2e-4 and len(rigs.curves(rig.animation_data.action)) == count
+
+
+def test_a_chain_of_objects_straightens_and_has_no_bind_pose():
+    links = [rigs.empty("Link0")]
+    for place in (1, 2, 3):
+        links.append(rigs.empty(f"Link{place}", (0.1, 0.3, 0.2), links[-1]))
+        links[-1].rotation_euler = (0.4, -0.3, 0.2 * place)
+    blender.save_setup("Links", {"chains": [{"root": "Link0"}]})
+    press("Straighten")
+    places = rigs.matrices(None, [link.name for link in links], [1])[0, :, :3, 3]
+    assert np.allclose(np.diff(places, axis=0), (0.1, 0.3, 0.2), atol=1e-4)
+    with pytest.raises(RuntimeError, match='No bind pose is known for "Link0"'):
+        draw().buttons["Bind pose"][0].press()
