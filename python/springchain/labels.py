@@ -354,7 +354,7 @@ _WORDS = {
     "mirror.no_node": ('"{}" does not name one node of the scene.', "“{}”未指向场景中唯一的节点。"),
     "mirror.no_size": ('Give "{}" a radius or a size first.', "请先为“{}”设置半径或尺寸。"),
     "mirror.held": (
-        'The twin "{}" cannot be replaced: it is locked, has a keyed setting, or carries something.',
+        'The twin "{}" cannot be replaced: it is locked or keyed, or it carries something.',
         "无法替换镜像“{}”：它已被锁定、带有可设关键帧的参数，或有其他对象依赖于它。",
     ),
     "highlighted.none": (
