@@ -1088,6 +1088,22 @@ spc_status spc_world_get_solved_outline(spc_world world,
                                         size_t capacity,
                                         size_t *count);
 
+// Draws the skins, thinned as for a bake, as shaded surfaces. The world needs no setup.
+//
+// `pose` and `colours` have an entry for every node that was added, in that order. A matrix takes
+// its node into the picture: X right, Y down and Z away, all in pixels. A colour is 0xRRGGBB, and
+// a vertex mixes those of its joints. `pixels` gets `height` rows of `width`, each at most 4096,
+// as premultiplied 0xAARRGGBB, and 0 where there is no skin. The shading may change in any release.
+spc_status spc_world_draw_skins(spc_world world,
+                                const double *pose,
+                                size_t pose_count,
+                                size_t pose_stride,
+                                const uint32_t *colours,
+                                size_t width,
+                                size_t height,
+                                uint32_t *pixels,
+                                size_t capacity);
+
 // Fills in the defaults, with which a node is plain translation, rotation and scale.
 spc_status spc_transform_init(struct spc_transform *transform);
 

@@ -57,6 +57,8 @@ mod heartbeat;
 mod lanes;
 mod outline;
 mod poses;
+#[doc(hidden)]
+pub mod raster;
 mod rig;
 mod scene;
 mod setup;

@@ -31,6 +31,8 @@ class Conflict:
     severity: float = 0.0
     #: No turn of a bone can mend it: it is at the root, or under something like a waistband.
     fixed: bool = False
+    #: The first of `frames` on which it was worst.
+    worst_frame: int = 0
 
 
 @dataclass(frozen=True)

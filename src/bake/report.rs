@@ -86,6 +86,8 @@ pub struct Conflict {
     pub collider: Option<String>,
     /// The scene's frames on which it happened, ascending.
     pub frames: Vec<i64>,
+    /// The first of those on which it was worst.
+    pub worst_frame: i64,
     /// The worst case, in the unit that [`ConflictKind`] gives.
     pub amount: f64,
     /// The amount on a scale that all kinds share, to sort by. A depth of one radius is 1.
@@ -157,6 +159,7 @@ impl Report {
                     Obstacle::Collider(index) => layout.plan.colliders[index].name.clone(),
                     Obstacle::Flesh(slot) => layout.names[slot].clone(),
                 }),
+                worst_frame: cases.worst_frame(),
                 frames: cases.frames,
                 amount: cases.worst,
                 severity: cause.kind.severity(cases.worst, chain.length),

@@ -51,6 +51,8 @@ mod clips;
 
 mod outline;
 
+mod picture;
+
 mod channel_types;
 
 mod channels;
@@ -59,6 +61,6 @@ mod keys;
 
 pub use self::{
     bake::*, channel_types::*, channels::*, clips::*, entries::*, fit::*, join::*, keys::*,
-    library::*, motion::*, names::*, outline::*, request::*, setup::*, skin::*, values::*,
-    world::*,
+    library::*, motion::*, names::*, outline::*, picture::*, request::*, setup::*, skin::*,
+    values::*, world::*,
 };

@@ -5,6 +5,7 @@
 //! part that belongs to one of the body's joints is its [`Flesh`].
 
 mod flesh;
+mod picture;
 mod reshape;
 mod sheet;
 mod surface;

@@ -54,6 +54,22 @@ static void a_fault_names_the_mesh_and_leaves_the_world_running(void) {
     free_rig(&rig);
 }
 
+static void a_skin_is_drawn_with_no_setup(void) {
+    Rig rig = bare_rig(1, 1, FRAMES);
+    const double vertices[] = {1, 1, 0, 7, 1, 0, 1, 7, 0}, weights[] = {1, 1, 1};
+    const uint32_t triangle[] = {0, 1, 2}, zeros[3] = {0}, colours[3] = {0x0000FF};
+    const int32_t joint = 0;
+    double pose[3 * 16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    const spc_skin skin = {sizeof skin, "Sail", vertices, 3, triangle, 1, &joint, pose, 1, weights, zeros, NULL, 3};
+    uint32_t pixels[8][16];
+    OK(spc_world_add_skin(rig.world, &skin));
+    pose[12] = 8;
+    OK(spc_world_draw_skins(rig.world, pose, 3, 0, colours, 16, 8, *pixels, 8 * 16));
+    CHECK(pixels[2][10] >> 8 == 0xFF0000 && (pixels[2][10] & 0xFF) > 0);
+    CHECK(pixels[2][2] == 0 && pixels[6][14] == 0);
+    OK(spc_world_destroy(rig.world));
+}
+
 static void a_world_made_like_another_outlives_it_and_bakes_the_same(void) {
     Rig first = bare_rig(3, 5, FRAMES), second = first;
     const spc_scene scene = scene_of(FRAMES);
@@ -86,6 +102,7 @@ static void a_world_made_like_another_outlives_it_and_bakes_the_same(void) {
 int main(void) {
     RUN(sizes_are_checked_before_a_buffer_is_read);
     RUN(a_fault_names_the_mesh_and_leaves_the_world_running);
+    RUN(a_skin_is_drawn_with_no_setup);
     RUN(a_world_made_like_another_outlives_it_and_bakes_the_same);
     return 0;
 }

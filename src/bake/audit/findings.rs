@@ -41,6 +41,12 @@ pub(crate) struct Cases {
     pub worst: f64,
 }
 
+impl Cases {
+    pub(crate) fn worst_frame(&self) -> i64 {
+        self.frames[self.amounts.iter().position(|&amount| amount >= self.worst).unwrap_or(0)]
+    }
+}
+
 impl Findings {
     pub(super) fn note(&mut self, cause: Cause, frame: i64, amount: f64) {
         let cases = self.conflicts.entry(cause).or_default();

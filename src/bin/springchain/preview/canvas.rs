@@ -1,9 +1,8 @@
 //! A picture, and the anti-aliased marks that go on it. X runs right and Y down, in pixels.
 
-use std::ops::Range;
-
 use glam::{Vec2, Vec3};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use springchain::raster::span;
 
 use super::theme::Colour;
 
@@ -172,10 +171,4 @@ impl Canvas {
         }
         self.paint(colour);
     }
-}
-
-/// The pixels below `limit` whose centres lie from `low` to `high`.
-pub(super) fn span(low: f32, high: f32, limit: usize) -> Range<usize> {
-    let end = ((high + 0.5) as usize).min(limit);
-    ((low + 0.499) as usize).min(end)..end
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use springchain::raster::Vertex;
 
 use super::theme::{self, Colour};
 use crate::asset::Mesh;
@@ -14,14 +15,6 @@ const MAX_TRIANGLES: usize = 600_000;
 const PROBES: usize = 2_000;
 /// Faces whose normals agree to this cosine are shaded as one smooth surface.
 const CREASE: f32 = 0.5;
-
-/// A vertex in the picture's space.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Vertex {
-    pub position: Vec3,
-    pub normal: Vec3,
-    pub colour: Colour,
-}
 
 /// A mesh with a normal and a colour for each vertex.
 struct ShadedMesh<'a> {

@@ -1,7 +1,7 @@
 //! The GIF that shows a clip before and after its bake.
 //!
-//! [`schedule`] picks the frames and [`camera`] the view. Each [`panel`] is a [`figure`] drawn by
-//! [`raster`] under an [`overlay`], on a [`canvas`]. All frames share one [`palette`].
+//! [`schedule`] picks the frames and [`camera`] the view. Each [`panel`] is a [`figure`] over its
+//! [`shadow`] and under an [`overlay`], on a [`canvas`]. All frames share one [`palette`].
 
 mod camera;
 mod canvas;
@@ -9,8 +9,8 @@ mod figure;
 mod overlay;
 mod palette;
 mod panel;
-mod raster;
 mod schedule;
+mod shadow;
 #[cfg(test)]
 mod tests;
 mod theme;

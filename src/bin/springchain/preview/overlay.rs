@@ -1,11 +1,12 @@
 //! The lines over a figure: its skeleton, chains, links and colliders, and where they penetrate.
 
 use glam::{DAffine3, DVec3, Vec3};
+use springchain::raster::ease;
 use springchain::{Outline, Shape};
 
 use super::camera::Camera;
 use super::canvas::{Canvas, Fragment, Stroke};
-use super::theme::{self, ease};
+use super::theme;
 use crate::playback::{Node, Pose};
 
 /// Penetration beyond this share of a collider's radius is marked.

@@ -4,18 +4,20 @@ use std::collections::HashSet;
 use std::iter;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
+use springchain::raster::{self, Covered, ease};
 use springchain::{Outline, OutlineBone};
 
 use super::camera::Camera;
 use super::canvas::{Canvas, Font, Stroke};
 use super::figure::Figure;
 use super::overlay::{self, MARKED_PENETRATION, Overlay};
-use super::raster::{self, Raster};
 use super::schedule::Schedule;
-use super::theme::{self, ease};
+use super::{shadow, theme};
 use crate::playback::{Playback, Pose};
 use crate::spline;
 
+/// Samples along each side of a pixel.
+const SAMPLES: usize = 3;
 const TRAIL_SECONDS: f64 = 0.36;
 /// More trails than this would hide the figure.
 const MAX_TRAILS: usize = 16;
@@ -41,7 +43,8 @@ pub(super) struct Panel<'a> {
     /// The bones whose tips leave trails, as indices into an outline.
     trailing: Vec<usize>,
     canvas: Canvas,
-    raster: Raster,
+    /// For each pixel, the depth of the figure at its centre, or infinity.
+    surface: Vec<f32>,
 }
 
 impl<'a> Panel<'a> {
@@ -58,8 +61,8 @@ impl<'a> Panel<'a> {
         let linked = linked_bones(&poses[0].outline);
         let trailing = trailing_bones(&poses[0].outline, &linked);
         let canvas = Canvas::new(camera.width, camera.height);
-        let raster = Raster::new(camera.width, camera.height);
-        Self { side, playback, poses, schedule, figure, camera, linked, trailing, canvas, raster }
+        let surface = vec![f32::INFINITY; canvas.pixels.len()];
+        Self { side, playback, poses, schedule, figure, camera, linked, trailing, canvas, surface }
     }
 
     /// The frame on which this side penetrates deepest.
@@ -75,12 +78,19 @@ impl<'a> Panel<'a> {
         self.canvas.pixels.fill(theme::BACKGROUND);
         let drop = self.drop_to_ground(view);
         let shadow: Vec<_> = vertices.iter().map(|vertex| drop(vertex.position)).collect();
-        raster::cast_shadow(&mut self.canvas, &shadow, triangles);
+        shadow::cast(&mut self.canvas, &shadow, triangles);
         self.draw_ground(frame);
-        self.raster.draw(&mut self.canvas, &vertices, triangles);
+        self.surface.fill(f32::INFINITY);
+        let size = [self.canvas.width, self.canvas.height];
+        let put = |Covered { pixel, colour, depth }| {
+            let under = &mut self.canvas.pixels[pixel];
+            *under = *under * (1.0 - colour.w) + colour.truncate();
+            self.surface[pixel] = depth;
+        };
+        raster::draw::<SAMPLES>(&vertices, triangles, size, theme::SHADE, put);
         self.draw_trails(frame);
 
-        let (canvas, surface) = (&mut self.canvas, &self.raster.surface);
+        let (canvas, surface) = (&mut self.canvas, &self.surface);
         let mut overlay = Overlay { canvas, surface, camera: self.camera, frame };
         if triangles.is_empty() {
             overlay.draw_skeleton(&self.playback.nodes, pose);
@@ -147,7 +157,7 @@ impl<'a> Panel<'a> {
                 let radii = ages.map(|age| 1.9 - 1.5 * age);
                 self.canvas.mark(Stroke { ends, radii }, |fragment| {
                     let age = ages[0] + fragment.along / pieces as f32;
-                    let is_seen = fragment.depth < self.raster.surface[fragment.pixel];
+                    let is_seen = fragment.depth < self.surface[fragment.pixel];
                     fragment.fill() * (1.0 - age) * if is_seen { 0.9 } else { 0.25 }
                 });
             }

@@ -23,8 +23,6 @@ pub(super) const FIXED_SKIN: Colour = hex(0xE0A800);
 pub(super) const CLEAR: Colour = hex(0x1F8A70);
 /// What multiplies a surface that faces away from the light.
 pub(super) const SHADE: Colour = vec3(0.8, 0.71, 0.76);
-/// What multiplies a surface along its contour.
-pub(super) const CONTOUR: Colour = vec3(0.5, 0.42, 0.48);
 
 const fn hex(code: u32) -> Colour {
     let [_, red, green, blue] = code.to_be_bytes();
@@ -45,10 +43,4 @@ pub(super) fn from_linear(linear: Vec3) -> Colour {
     let encode =
         |v: f32| if v <= 0.003_130_8 { 12.92 * v } else { 1.055 * v.powf(1.0 / 2.4) - 0.055 };
     linear.clamp(Vec3::ZERO, Vec3::ONE).map(encode)
-}
-
-/// 0 at `from` and 1 at `to`, easing in and out.
-pub(super) fn ease(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
