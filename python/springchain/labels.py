@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Iterator, Sequence
 
+from . import _advice
 from .report import ChainReport, Conflict, Report
 
 __all__ = ["LANGUAGES", "describe", "text"]
@@ -224,6 +226,7 @@ _WORDS = {
         "Capsules, spheres and boxes go on the selected bone",
         "胶囊体、球体和长方体创建在所选骨骼上",
     ),
+    "blender.go_to_conflict": ("Go to its frame and its bone", "跳转到该帧和该骨骼"),
     "blender.activate": ("Show its settings", "显示其参数"),
     "blender.remove": ("Take it out of the setup", "将其从设置中移除"),
     "blender.toggle_ramp": (
@@ -258,10 +261,13 @@ _WORDS = {
     # The preview
     "play": ("Play", "播放"),
     "pause": ("Pause", "暂停"),
-    "live": ("Live", "实时"),
-    "live.help": ("Solve the preview as values change.", "参数改变时实时解算预览。"),
+    "preview": ("Preview", "预览"),
+    "preview.help": ("Solve the preview as values change.", "参数改变时实时解算预览。"),
+    "show.mesh": ("Mesh", "网格"),
+    "show.bones": ("Bones", "骨骼"),
+    "show.colliders": ("Colliders", "碰撞体"),
     "refresh": ("Refresh", "刷新"),
-    "refresh.help": ("Read the scene's animation again.", "重新读取场景动画。"),
+    "refresh.help": ("Read the scene's animation and meshes again.", "重新读取场景的动画和网格。"),
     "view.help": (
         "Drag to orbit, right-drag to pan, scroll to zoom, double-click to frame.",
         "拖动旋转，右键拖动平移，滚轮缩放，双击复位。",
@@ -271,6 +277,12 @@ _WORDS = {
     "view.stale": ("The scene has changed.", "场景已更改。"),
     "view.solving": ("Solving…", "解算中…"),
     "view.clearing": ("Clearing the skin…", "正在消除蒙皮穿插…"),
+    "view.undrawn": ("The character is not drawn in full: {}", "无法完整显示角色：{}"),
+    "conflicts": ("Conflicts: {}", "冲突：{}"),
+    "conflicts.help": (
+        "Click a conflict to go there, and see what to try.",
+        "点击冲突可跳转到该处，并查看建议。",
+    ),
     # What happened
     "select_first": ("Select something in the scene first.", "请先在场景中选择对象。"),
     "not_a_collider": (
@@ -431,8 +443,8 @@ _WORDS = {
         "{bone} 在第 {frames} 帧穿入 {collider}，深度为其半径的 {amount:.0%}。",
     ),
     "conflict.root_inside": (
-        "{bone} starts inside {collider} on frames {frames}: shrink or move the collider.",
-        "{bone} 的根部在第 {frames} 帧位于 {collider} 内，请缩小或移动该碰撞体。",
+        "{bone} starts inside {collider} on frames {frames}.",
+        "{bone} 的根部在第 {frames} 帧位于 {collider} 内。",
     ),
     "conflict.pop": (
         "{bone} jolts or shakes by {amount:.0%} of its chain's length, on frames {frames}.",
@@ -459,10 +471,8 @@ _WORDS = {
         "{collider} 在第 {frames} 帧从 {bone} 处穿出网格，深度为 {amount:.3g} 个单位。",
     ),
     "conflict.skin.fixed": (
-        "{collider} shows near {bone} by {amount:.3g} units, on frames {frames}. No bone can move "
-        "the mesh there: change its weights or its shape.",
-        "{collider} 在第 {frames} 帧从 {bone} 附近穿出，深度为 {amount:.3g} 个单位。"
-        "该处网格不受骨骼链控制，请调整权重或模型。",
+        "{collider} shows near {bone} by {amount:.3g} units, on frames {frames}.",
+        "{collider} 在第 {frames} 帧从 {bone} 附近穿出，深度为 {amount:.3g} 个单位。",
     ),
     "skin.clear": ("No skin shows.", "蒙皮无穿插。"),
     "conflict.pin": (
@@ -504,11 +514,9 @@ def describe(report: Report, language: str = "en") -> str:
         if chain.penetration > _NOTICEABLE and not chain.conflicts:
             yield say("deep", root=chain.root, share=chain.penetration)
 
-    def conflict(alike: Sequence[Conflict]) -> tuple[float, str]:
-        worst = max(alike, key=lambda each: each.amount)
-        frames = _runs(sorted({frame for each in alike for frame in each.frames}))
-        key = f"conflict.{worst.kind}" + ".fixed" * (worst.kind == "skin" and worst.fixed)
-        return worst.severity, say(key, **{**vars(worst), "frames": frames})
+    def line(conflict: Conflict) -> str:
+        advice = [_advice.for_fixed(conflict, language)] if conflict.fixed else []
+        return _advice.join([_conflict(conflict, language), *advice], language)
 
     chains = report.chains
     bones = sum(chain.bones for chain in chains)
@@ -529,13 +537,12 @@ def describe(report: Report, language: str = "en") -> str:
         lines.append(say("loop.open"))
     elif gap > _NOTICEABLE:
         lines.append(say("loop.gap", share=gap))
-    causes = _by_cause(chains)
+    conflicts = [conflict for _, _, conflict in _by_cause(chains)]
     is_measured = any(chain.skin_depth is not None for chain in chains)
-    if is_measured and not any(alike[0].kind == "skin" for alike in causes):
+    if is_measured and not any(conflict.kind == "skin" for conflict in conflicts):
         lines[0] += " " + say("skin.clear")
-    found = map(conflict, causes)
-    lines += [line for _, line in sorted(found, key=lambda each: -each[0])]
-    return "\n".join(lines + [line for chain in chains for line in remarks(chain)])
+    lines += map(line, conflicts)
+    return "\n".join(lines + [each for chain in chains for each in remarks(chain)])
 
 
 def _limitation(chain: ChainReport, report: Report, language: str = "en") -> str:
@@ -544,14 +551,28 @@ def _limitation(chain: ChainReport, report: Report, language: str = "en") -> str
     return text(key, language).format(root=chain.root)
 
 
-def _by_cause(chains: Sequence[ChainReport]) -> list[list[Conflict]]:
-    """Neighbouring bones fail together, and so do the chains of one mesh, so one line tells all."""
-    causes: dict[object, list[Conflict]] = {}
+def _by_cause(chains: Sequence[ChainReport]) -> list[tuple[object, int, Conflict]]:
+    """Each cause, worst first, with the chain and the conflict that are worst, on all its frames.
+
+    Neighbouring bones fail together, and so do the chains of one mesh, so one line tells all.
+    """
+    causes: dict[object, list[tuple[int, Conflict]]] = {}
     for index, chain in enumerate(chains):
         for each in chain.conflicts:
             where = ("mesh", each.fixed) if each.kind == "skin" else index
-            causes.setdefault((each.kind, each.collider, where), []).append(each)
-    return list(causes.values())
+            causes.setdefault((each.kind, each.collider, where), []).append((index, each))
+    found = []
+    for cause, alike in causes.items():
+        index, worst = max(alike, key=lambda each: each[1].amount)
+        frames = tuple(sorted({frame for _, each in alike for frame in each.frames}))
+        found.append((cause, index, dataclasses.replace(worst, frames=frames)))
+    return sorted(found, key=lambda each: -each[2].severity)
+
+
+def _conflict(conflict: Conflict, language: str) -> str:
+    """What is wrong, in a sentence."""
+    key = f"conflict.{conflict.kind}" + ".fixed" * (conflict.kind == "skin" and conflict.fixed)
+    return text(key, language).format(**{**vars(conflict), "frames": _runs(conflict.frames)})
 
 
 def _describe_fit(chains: int, colliders: int, notes: Sequence[str], language: str) -> str:

@@ -177,3 +177,11 @@ def test_an_action_that_the_clips_name_is_baked_as_a_clip(rig, rest):
 def test_opening_a_file_turns_it_off_and_leaves_no_handler(rig):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     assert not live.is_on() and not bpy.app.handlers.depsgraph_update_post
+
+
+def test_its_conflicts_are_listed(rig, rest):
+    ball = {"node": "Hips", "shape": "sphere", "name": "Ball", "radius": 5}
+    blender.save_setup("Tail", {**SETUP, "colliders": [ball]})
+    enter("Spring", 0.3)
+    rest()
+    assert any(" / Ball" in text for text in draw().buttons)

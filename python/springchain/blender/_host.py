@@ -329,6 +329,10 @@ class BlenderHost(Host):
             yield lambda node, turn, shift: poser.move(handle_of(node), turn, shift)
             poser.auto_key()
 
+    def go_to(self, frame: float, node: Node) -> None:
+        bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+        _scene.select_alone(bpy.context, handle_of(node))
+
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:
         manager = bpy.context.window_manager

@@ -101,9 +101,31 @@ def selection(context: Any, armature: Any) -> list[Handle]:
     """The selected bones in Pose Mode, or else the selected objects but the armature."""
     if armature is None or armature.mode != "POSE":
         return [Handle(each) for each in context.view_layer.objects.selected if each != armature]
-    # Blender 5 moved the selection from the bone to the pose bone.
-    picked = [b for b in armature.pose.bones if (b if hasattr(b, "select") else b.bone).select]
-    return [Handle(armature, bone.name) for bone in picked]
+    return [Handle(armature, bone.name) for bone in armature.pose.bones if _selectable(bone).select]
+
+
+def select_alone(context: Any, handle: Handle) -> None:
+    """Makes an object active, or a bone in Pose Mode. A hidden armature cannot enter that."""
+    owner, objects = handle.object, context.view_layer.objects
+    mode = "OBJECT" if handle.bone is None else "POSE"
+    if owner.visible_get():
+        if objects.active and objects.active != owner and objects.active.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        for each in list(objects.selected):
+            each.select_set(False)
+        owner.select_set(True)
+        objects.active = owner
+        if owner.mode != mode:
+            bpy.ops.object.mode_set(mode=mode)
+    if handle.bone is not None:
+        owner.data.bones.active = owner.data.bones[handle.bone]
+        for bone in owner.pose.bones:
+            _selectable(bone).select = bone.name == handle.bone
+
+
+def _selectable(bone: Any) -> Any:
+    """Blender 5 moved the selection from the bone to the pose bone."""
+    return bone if hasattr(bone, "select") else bone.bone
 
 
 def mark_bone(handle: Handle) -> list[Any] | None:

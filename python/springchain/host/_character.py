@@ -25,19 +25,21 @@ class Character:
     So a skirt's first joint leads to the body, and a mesh to its skeleton. Each mesh is read once.
     """
 
-    def __init__(self, host: Host, hierarchy: Hierarchy, parts: Iterable[int]) -> None:
-        self._host, self._hierarchy = host, hierarchy
+    def __init__(
+        self, host: Host, hierarchy: Hierarchy, parts: Iterable[int], *, with_skins: bool = True
+    ) -> None:
+        self._host, self._hierarchy, self._with_skins = host, hierarchy, with_skins
         #: Indices into the hierarchy. Whatever is below a member is one too.
         self.members: set[int] = set()
         #: Their joints are indices into the hierarchy.
         self.skins: list[Skin] = []
         #: Whether each mesh that was found shows.
-        self._found: dict[Hashable, bool] = {}
+        self.meshes: dict[Hashable, bool] = {}
         self._takes_hidden = False
         self._grow(parts)
         if not self.skins:  # An animator may hide every mesh, to play the rig faster.
             self._takes_hidden = True
-            self._read([mesh for mesh, shows in self._found.items() if not shows])
+            self._read([mesh for mesh, shows in self.meshes.items() if not shows])
         # A joint rests where its first skin bound it, so the fullest skin leads.
         self.skins.sort(key=lambda skin: -len(skin.joints))
 
@@ -64,11 +66,11 @@ class Character:
     def _grow(self, parts: Iterable[int]) -> None:
         hierarchy = self._hierarchy
         added = sorted(hierarchy.below(map(self._top, parts)) - self.members)
-        if added:
-            self.members.update(added)
+        self.members.update(added)
+        if added and self._with_skins:
             found = self._host.meshes([hierarchy.nodes[index] for index in added])
-            new = {mesh: found[mesh] for mesh in found if mesh not in self._found}
-            self._found.update(new)
+            new = {mesh: found[mesh] for mesh in found if mesh not in self.meshes}
+            self.meshes.update(new)
             self._read([mesh for mesh, shows in new.items() if shows or self._takes_hidden])
 
     def _read(self, meshes: Iterable[Hashable]) -> None:

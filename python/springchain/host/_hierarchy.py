@@ -37,6 +37,10 @@ class Hierarchy:
             yield index
             index = self.parents[index]
 
+    def address(self, index: int) -> tuple[str, ...]:
+        """The names of a node's lineage, which find it again in a later hierarchy."""
+        return tuple(self.names[each] for each in self.lineage(index))
+
     def below(self, tops: Iterable[int]) -> set[int]:
         """These nodes, and all that are below them."""
         inside = set(tops)

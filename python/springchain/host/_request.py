@@ -71,6 +71,8 @@ class Request(Lookup):
         self.shifted: set[Hashable] = set()
 
         body = Character(host, self.hierarchy, roots if needs_skins(self.setup) else ())
+        #: It is empty unless a chain clears its skin.
+        self.character = body
         if body.skins:
             body.hand_over()
         elif _rest.is_needed(self.setup):

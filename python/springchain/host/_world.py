@@ -79,6 +79,7 @@ _bake_keys = function(
     *(_HANDLE, *_ARRAY * 2, *_MATRICES * 2, *_ARRAY, _progress.CALLBACK, py_object),
 )
 _get_sparse = function("spc_world_get_sparse_keys", _HANDLE, c_int32, POINTER(_Key), *_COUNT)
+_draw = function("spc_world_draw_skins", _HANDLE, *_MATRICES, c_void_p, c_size_t, c_size_t, *_ARRAY)
 _fill = function(
     "spc_setup_fill_from_object", c_char_p, c_size_t, c_int32, c_int32, c_char_p, *TEXT_OUT
 )
@@ -153,6 +154,16 @@ class HostWorld(World):
     def add_skin(self, skin: Skin) -> None:
         """A mesh. Joints with no rest matrix take the one that it bound them in."""
         _hand_over(self._handle, skin._flat())
+
+    def draw_skins(self, pose: Any, colours: Sequence[int], width: int, height: int) -> bytearray:
+        """Premultiplied pixels. Every node has a matrix into the picture, and a colour."""
+        if len(colours) != self._size:
+            raise ArgumentError(f"{self._size} nodes need as many colours")
+        matrices = _buffers.matrices(_buffers.readable(pose, "pose"), "pose")
+        pixels, count = bytearray(4 * width * height), width * height
+        own, out = (c_uint32 * self._size)(*colours), (c_uint32 * count).from_buffer(pixels)
+        _draw(self._handle, *matrices, own, width, height, out, count)
+        return pixels
 
     def set_locks(self, node: int, locks: channels.Locks, described: channels.Channels) -> None:
         """The node's locked channels, and how it is keyed."""

@@ -254,6 +254,9 @@ class MemoryHost(Host):
             elif any(way):
                 setattr(own, name, _posed(getattr(own, name), frame, values))
 
+    def go_to(self, frame: float, node: Node) -> None:
+        self.selected = [node.handle]
+
     def _world(
         self, handle: Hashable, frame: float, worlds: dict[Hashable, Sequence[float]]
     ) -> Sequence[float]:

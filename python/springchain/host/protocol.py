@@ -448,6 +448,9 @@ class Host(abc.ABC):
         """
         raise HostError(f"{self.application()} cannot pose joints")
 
+    def go_to(self, frame: float, node: Node) -> None:  # noqa: B027
+        """Has the viewport show a frame, and selects the node alone. It was just listed."""
+
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         """Shows a progress bar. Its function takes a share, and returns False to cancel."""
         return contextlib.nullcontext(lambda done: True)

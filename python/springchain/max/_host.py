@@ -33,6 +33,17 @@ from ._clip import key_span, selected_key_frames
 from ._nodes import Listing
 from ._posing import Poser
 from ._runtime import animating, at, from_matrix, handle_of, not_redrawing, rt, to_ticks
+from ._runtime import (
+    animating,
+    at,
+    class_of,
+    from_matrix,
+    handle_of,
+    not_redrawing,
+    pymxs,
+    rt,
+    to_ticks,
+)
 from ._setups import Setups
 from ._undo import holding, plain_keying
 
@@ -350,6 +361,11 @@ class MaxHost(Host):
         poser = Poser()
         with self.transaction(label):
             yield move
+
+    def go_to(self, frame: float, node: Node) -> None:
+        pymxs().runtime.sliderTime = frame  # `rt` only reads.
+        rt.select([self._nodes[node.handle]])
+        rt.redrawViews()
 
     @contextlib.contextmanager
     def progress(self, title: str) -> Iterator[Callable[[float], bool]]:

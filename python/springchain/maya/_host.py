@@ -350,6 +350,11 @@ class MayaHost(Host):
         with self.transaction(label), _posing.posing() as move_path:
             yield move
 
+    def go_to(self, frame: float, node: Node) -> None:
+        with _sampling.moving_time():
+            cmds.currentTime(frame)
+        cmds.select(_paths([node]), replace=True)
+
     def progress(self, title: str) -> ContextManager[Callable[[float], bool]]:
         return super().progress(title) if _ui.is_batch() else _ui.progress_bar(title)
 

@@ -139,11 +139,18 @@ def _stepping() -> Iterator[_Reader]:
             cmds.currentTime(frame)
         return matrices_now(plugs)
 
-    with _undo.unrecorded(), contextlib.ExitStack() as restore:
-        if cmds.autoKeyframe(query=True, state=True):
-            cmds.autoKeyframe(state=False)
-            restore.callback(cmds.autoKeyframe, state=True)
+    with moving_time(), contextlib.ExitStack() as restore:
         cmds.refresh(suspend=True)
         restore.callback(cmds.refresh, suspend=False)
         restore.callback(read, [], start)
         yield read
+
+
+@contextlib.contextmanager
+def moving_time() -> Iterator[None]:
+    """Moving the time slider in this makes no key and no undo step."""
+    with _undo.unrecorded(), contextlib.ExitStack() as restore:
+        if cmds.autoKeyframe(query=True, state=True):
+            cmds.autoKeyframe(state=False)
+            restore.callback(cmds.autoKeyframe, state=True)
+        yield

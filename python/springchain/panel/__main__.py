@@ -8,7 +8,7 @@ import sys
 from .. import _sample
 from ..host import save_setup
 from ..labels import LANGUAGES
-from . import Panel, _widgets
+from . import Panel, _sample_skin, _widgets
 from .qt import QtGui, QtWidgets
 
 _DARK = {
@@ -31,6 +31,7 @@ def sample_panel(language: str | None = None) -> Panel:
     QtWidgets.QApplication.setPalette(palette)
 
     host = _sample.character()
+    _sample_skin.dress(host)
     save_setup(host, "Dancer", _sample.setup())
     panel = Panel(host, language=language)
     panel.resize(960, 640)

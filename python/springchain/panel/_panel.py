@@ -119,7 +119,7 @@ class _Body(QtWidgets.QSplitter):
 
     def _share_room(self) -> None:
         is_wide = self.orientation() == w.Qt.Orientation.Horizontal
-        self.setSizes([5400, 4600] if is_wide else [3600, 6400])
+        self.setSizes([5400, 4600] if is_wide else [4400, 5600])
 
 
 def _check(language: str) -> None:

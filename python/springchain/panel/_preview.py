@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 
+from ..host._conflicts import Row
 from . import _widgets as w
+from ._conflict_list import ConflictList, Marks
 from ._session import Session
-from ._view import View
+from ._view import LAYERS, View
 from .qt import QtCore, QtGui, QtWidgets
 
 #: In milliseconds. Playback keeps to the clock, and skips frames that it has no time for.
@@ -36,13 +38,21 @@ class Preview(QtWidgets.QWidget):
         self._scrub.actionTriggered.connect(lambda *_: self._run(False))
         self._frame = w.label()
         self._frame.setMinimumWidth(self.fontMetrics().horizontalAdvance("0000"))
-        live = w.check_box("live", session.say("live"), session.set_live)
-        live.setChecked(session.is_live)
-        w.explain(live, session.say("live.help"))
-        refresh = w.button("refresh", session.say("refresh"), session.refresh)
+        marks, timeline = Marks(self._scrub), QtWidgets.QWidget()
+        stack = w.column(timeline, self._scrub, marks)
+        stack.setSpacing(0)
+        stack.insertSpacing(0, marks.height())  # The slider stays level with the buttons.
+        self._conflicts = conflicts = ConflictList(session, marks, self._visit)
+        conflicts.changed.connect(lambda: self._view.highlight(conflicts.chosen))
+
+        switch = w.check_box("preview", session.say("preview"), session.set_live)
+        switch.setChecked(session.is_live)
+        w.explain(switch, session.say("preview.help"))
+        refresh = w.button("refresh", session.say("refresh"), self._refresh)
         w.explain(refresh, session.say("refresh.help"))
-        controls = w.row(self._play, self._scrub, self._frame, live, refresh, stretch=1)
-        w.column(self, self._view, controls).setStretch(0, 1)
+        playing = w.row(self._play, timeline, self._frame, refresh, stretch=1)
+        showing = w.row(switch, None, *map(self._layer_box, LAYERS))
+        w.column(self, self._view, showing, playing, conflicts).setStretch(0, 1)
         session.previewed.connect(self.present)
 
     def present(self) -> None:
@@ -55,10 +65,13 @@ class Preview(QtWidgets.QWidget):
             notice = session.say("view.solving")
         elif playback and playback.is_rough:
             notice = session.say("view.clearing")
+        elif playback and session.figures.fault:
+            notice = session.say("view.undrawn").format(session.figures.fault)
         self._view.present(playback, session.entries, notice)
         self._scrub.setRange(0, len(playback.frames) - 1 if playback else 0)
         for control in (self._play, self._scrub):
             control.setEnabled(playback is not None)
+        self._conflicts.present()
         self._show_frame(self._scrub.value())
         self._keep_clock()
 
@@ -68,8 +81,28 @@ class Preview(QtWidgets.QWidget):
     def hideEvent(self, event: QtGui.QHideEvent) -> None:
         self._clock.stop()
 
+    def _layer_box(self, layer: str) -> QtWidgets.QCheckBox:
+        name = f"show.{layer}"
+        box = w.check_box(
+            name, self._session.say(name), lambda on: self._view.show_layer(layer, on)
+        )
+        box.setChecked(True)
+        return box
+
+    def _refresh(self) -> None:
+        self._session.figures.forget()
+        self._session.refresh()
+
+    def _visit(self, row: Row, frame: int) -> None:
+        playback = self._session.playback
+        if playback:
+            self._run(False)
+            self._scrub.setValue(round(frame - playback.frames[0]))
+            self._view.turn_to(row)
+
     def _run(self, is_playing: bool) -> None:
-        self._is_playing = is_playing
+        self._is_playing = self._view.is_playing = is_playing
+        self._view.update()
         self._play.setText(self._session.say("pause" if is_playing else "play"))
         self._keep_clock()
 
@@ -83,8 +116,8 @@ class Preview(QtWidgets.QWidget):
 
     def _tick(self) -> None:
         playback = self._session.playback
-        # Painting holds the GIL, so a heavy scene must leave time for the solver and the sliders.
-        self._clock.setInterval(max(_TICK, round(2500 * self._view.paint_seconds)))
+        # Most painting holds the GIL, so a heavy scene must leave the solver and sliders time.
+        self._clock.setInterval(max(_TICK, round(2500 * self._view.held_seconds)))
         if playback:
             # A closed loop's last frame is its first again.
             is_closed = playback.report.loop is True

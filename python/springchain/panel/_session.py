@@ -11,6 +11,7 @@ from ..errors import HostError, StaleShotError
 from ..host import Host, Shot, _current_clip, _cycle, _failure, poses, prepare, selected_names
 from ..host._consent import Ask
 from ..host._document import Document
+from ..host._figure import Figures
 from ..host._timing import scene_of
 from ..host.baking import _press_bake, _press_unbake
 from . import _widgets as w
@@ -51,6 +52,7 @@ class Session(QtCore.QObject):
         self.is_live = True
         self.is_stale = False
         self._shot: Shot | None = None
+        self.figures = Figures()
         self._solver = Solver()
         self._is_busy = False
         self._saving = w.timer(self, _SAVE_DELAY, self._save_when_idle)
@@ -88,6 +90,7 @@ class Session(QtCore.QObject):
         self.live_bake.close()
         self._solver.drop()
         self._shot = None
+        self.figures.forget()
 
     def guarded(self, action: Callable[[], object]) -> None:
         """Runs an action, and turns its error into the message.
@@ -295,6 +298,7 @@ class Session(QtCore.QObject):
         if self._is_busy:
             return
         self.live_bake.scene_changed()
+        self.figures.forget_motion()
         if not self.is_stale:
             self.is_stale = True
             self.previewed.emit()
@@ -322,7 +326,7 @@ class Session(QtCore.QObject):
         except Exception as error:
             self._show(None, self.explained(error))
             return
-        self._solver.request(self._shot, setup)
+        self._solver.request(self._shot, setup, self.figures.of(self._shot))
         if not self._polling.isActive():
             self._polling.start()
 

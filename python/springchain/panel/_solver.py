@@ -8,8 +8,9 @@ import time
 from typing import Any, Callable, Hashable, Iterator, Mapping, Sequence
 
 from ..errors import Cancelled
-from ..host import Shot
+from ..host import Shot, _conflicts
 from ..host._character import needs_skins
+from ..host._figure import Figure, Poses
 from ..outline import Outline
 from ..report import Report
 
@@ -32,6 +33,10 @@ class Playback:
     report: Report
     #: The handle of each chain's first joint.
     roots: Sequence[Hashable]
+    #: The whole character, unless it could not be sampled.
+    poses: Poses | None
+    #: Worst first.
+    conflicts: Sequence[_conflicts.Row]
     #: The skin is yet to be cleared, which takes seconds.
     is_rough: bool = False
 
@@ -41,17 +46,17 @@ class Solver:
 
     def __init__(self) -> None:
         self._lock = threading.Condition()
-        self._waiting: tuple[Shot, Mapping[str, Any]] | None = None
+        self._waiting: tuple[Shot, Mapping[str, Any], Figure | None] | None = None
         self._result: Playback | Exception | None = None
         self._is_running = False
         self._is_dropped = False
         #: The last outlines of an input, and the shot and the bones that they are of.
         self._source: tuple[object, Sequence[Outline]] = (None, ())
 
-    def request(self, shot: Shot, setup: Mapping[str, Any]) -> None:
+    def request(self, shot: Shot, setup: Mapping[str, Any], figure: Figure | None) -> None:
         """Asks for a solve. The caller must not change `setup` afterwards."""
         with self._lock:
-            self._waiting = (shot, setup)
+            self._waiting = (shot, setup, figure)
             self._lock.notify()
             if not self._is_running:
                 self._is_running = True
@@ -91,8 +96,12 @@ class Solver:
             if not (self._is_dropped or is_outdated_error):
                 self._result = result
 
-    def _solve(self, shot: Shot, setup: Mapping[str, Any]) -> Iterator[Playback]:
+    def _solve(
+        self, shot: Shot, setup: Mapping[str, Any], figure: Figure | None
+    ) -> Iterator[Playback]:
         """The solved poses at once, and when the slider rests, what their keys will show."""
+        if figure:
+            figure.body.thin()
         began = time.monotonic()
 
         def check(done: float = 0.0) -> None:
@@ -100,15 +109,22 @@ class Solver:
             if self._is_dropped or (self._waiting is not None and is_late):
                 raise Cancelled()
 
+        def outcome(report: Report) -> dict[str, Any]:
+            return {
+                "report": report,
+                "solved": _outlines(shot, check, solved=True),
+                "poses": figure and Poses(figure, shot),
+                "conflicts": _conflicts.rows(report, setup, shot._request),
+            }
+
         report = shot._solve_poses(setup, check)
         playback = Playback(
+            **outcome(report),
             frames=shot.span.frames(),
             fps=shot.scene.fps,
             up=setup.get("up", shot.scene.up),
             loops=bool(report.loop),
-            solved=_outlines(shot, check, solved=True),
             source=self._source_outlines(shot, check),
-            report=report,
             roots=[root.handle for root in shot.roots],
             is_rough=needs_skins(setup),
         )
@@ -119,9 +135,9 @@ class Solver:
             rest = _REST * min(time.monotonic() - began, _PATIENCE)
             if self._lock.wait_for(lambda: self._is_dropped or self._waiting is not None, rest):
                 return
-        report = shot.solve(setup, check).report
-        solved = _outlines(shot, check, solved=True)
-        yield dataclasses.replace(playback, solved=solved, report=report, is_rough=False)
+        yield dataclasses.replace(
+            playback, **outcome(shot.solve(setup, check).report), is_rough=False
+        )
 
     def _source_outlines(self, shot: Shot, check: Callable[[], None]) -> Sequence[Outline]:
         """Of all the values of a setup, only `tip` moves a bone of the input."""

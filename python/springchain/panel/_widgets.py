@@ -20,8 +20,13 @@ def label(text: str = "", *, wrap: bool = False) -> QtWidgets.QLabel:
 
 
 def explain(widget: QtWidgets.QWidget, text: str) -> None:
-    """Sets a tooltip. Only markup wraps, so the text is escaped into some."""
-    widget.setToolTip(f"<p>{html.escape(text)}</p>")
+    """Sets a tooltip."""
+    widget.setToolTip(tooltip(text))
+
+
+def tooltip(text: str) -> str:
+    """Only markup wraps, so the text is escaped into some."""
+    return f"<p>{html.escape(text)}</p>"
 
 
 def button(name: str, text: str, action: Callable[[], object]) -> QtWidgets.QPushButton:

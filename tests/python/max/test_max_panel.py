@@ -7,7 +7,7 @@ import max_rigs as rigs
 import pytest
 from max_rigs import Keys, gap, motion, solved
 
-from springchain.max import show_panel
+from springchain.max import MaxHost, show_panel
 from springchain.panel.qt import QtCore, QtWidgets
 
 
@@ -79,3 +79,10 @@ def test_the_rollouts_and_a_scripts_bakes_do_not_make_the_preview_stale(scene, m
         act()
         scene.select(nodes[:1])
         assert not panel._session.is_stale
+
+
+def test_going_to_a_conflict_moves_the_time_slider_and_selects_the_bone(scene):
+    nodes, host = rigs.tail(scene), MaxHost()
+    (bone,) = [node for node in host.nodes() if node.name == nodes[1].name]
+    host.go_to(7, bone)
+    assert (host.current_frame(), host.selection(), scene.undo_steps) == (7, [bone.handle], [])

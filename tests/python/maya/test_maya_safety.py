@@ -89,6 +89,9 @@ def test_the_preview_goes_stale_by_edits_and_not_by_selecting(scene, late, selec
 
     stop = host.watch(lambda: heard.append(True))
     assert not any(map(is_heard, (lambda: ui.pick("body"), cmds.undo, cmds.redo, cancel)))
+    (joint,) = [node for node in host.nodes() if node.name == "tail2"]
+    assert not is_heard(lambda: (host.go_to(7, joint), scene.emit("DragRelease")))
+    assert (host.current_frame(), host.selection()) == (7, [joint.handle])
     ui.pick("tail3")
     assert all(map(is_heard, (lambda: ui.drag("tail3.rotateX", 20), cmds.undo, cmds.redo)))
     cmds.undo()

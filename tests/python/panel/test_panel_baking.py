@@ -232,7 +232,7 @@ def test_the_preview_can_be_turned_off_and_a_hosts_switch_set(open_panel):
     host = with_setup()
     host.switches = [Switch({"en": "On the base curves", "zh": "基础曲线"})]
     ui = open_panel(host)
-    ui.click("live")
+    ui.click("preview")
     ui.click("switch.0")
     assert (ui.session.playback, host.switches[0].on) == (None, True)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._bpy import bpy
-from . import baking, controls, live, operators, panels, session
+from . import baking, conflicts, controls, live, operators, panels, session
 
 _registered: list[Any] = []
 
@@ -28,6 +28,7 @@ def unregister() -> None:
     """Undoes `register`."""
     baking.stop()
     live.stop()
+    conflicts.forget()
     session.reset()
     del bpy.types.Scene.springchain, bpy.types.WindowManager.springchain
     while _registered:

@@ -18,7 +18,7 @@ from .. import _library
 from .._bpy import bpy
 from .._events import listen
 from .._host import BlenderHost
-from . import live, session
+from . import conflicts, live, session
 from .job import Job
 from .session import say
 
@@ -77,6 +77,7 @@ def members(identifier: str) -> dict[str, Any]:
 
     def prepare(self: Any) -> tuple[BlenderHost, Work]:
         live.settle()
+        conflicts.forget()
         return plan(Choice.KEEP if may_keep and self.keep_edits else self.replace_edits)
 
     def execute(self: Any, context: Any) -> set[str]:
@@ -188,6 +189,7 @@ def _bake(answer: bool | Choice) -> tuple[BlenderHost, Work]:
                 ).values()
             else:
                 report = _press_bake(host, setup, setup, replace_edits=answer, progress=progress)
+        conflicts.remember(setup, report)
         summary = labels.describe(report, language)
         return summary if listed else _current_clip.with_warning(summary, host, setup, language)
 

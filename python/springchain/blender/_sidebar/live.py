@@ -8,7 +8,7 @@ the edits too.
 from __future__ import annotations
 
 import contextlib
-from typing import Any, Iterator
+from typing import Any, Iterator, Mapping
 
 from ... import labels
 from ...host import _failure
@@ -20,7 +20,7 @@ from .. import _events, _library
 from .._bpy import bpy
 from .._clips import Pose
 from .._host import BlenderHost
-from . import session
+from . import conflicts, session
 
 
 class _BlenderLiveBake(LiveBake):
@@ -51,6 +51,8 @@ class _Live:
         self._armature = host.armature and host.armature.name
         self._window = bpy.context.window
         self._is_deaf = False
+        #: What was last wanted.
+        self._setup: Mapping[str, Any] = {}
         self._timer = self._poll  # Blender knows a timer by the very object.
         self._stops = contextlib.ExitStack()
         self._stops.callback(host.watch(self._scene_changed))
@@ -77,7 +79,7 @@ class _Live:
 
     def wanted(self) -> Wanted | None:
         host = self.bake.host
-        setup = session.document(host).setup
+        self._setup = setup = session.document(host).setup
         listed = _library.for_bake(host, setup)
 
         def save(hierarchy: Hierarchy) -> bool:
@@ -127,6 +129,7 @@ class _Live:
                 _show(words, is_error=not _failure.is_refusal(error))
                 return None
             if report:
+                conflicts.remember(self._setup, report)
                 _show(labels.describe(report, session.language()))
             if not self.bake.is_due:
                 self._push_loose_edits()

@@ -20,7 +20,7 @@ from ...setup import Setup
 from .. import _objects
 from .._bpy import bpy
 from .._host import _WholeArmature
-from . import baking, live, session
+from . import baking, conflicts, live, session
 from .session import say
 
 #: In metres, the radius that an object gets when it is taken as a collider and has none.
@@ -49,6 +49,7 @@ def classes() -> list[Any]:
         _operator("add_selected", _add_selected, scope=text),
         _operator("add_object", _add_object, kind=text),
         _operator("activate", _activate, scope=text, index=props.IntProperty(options=hidden)),
+        _operator("go_to_conflict", conflicts.go_to, index=props.IntProperty(options=hidden)),
         _operator("remove", _remove, scope=text),
         _operator("toggle_ramp", _toggle_ramp, setting=text),
         _operator("make_keyable", _make_keyable, scope=text, setting=text),
@@ -100,6 +101,8 @@ def _class(
 
 
 def _describe(identifier: str, values: Any) -> str:
+    if identifier == "go_to_conflict":
+        return conflicts.describe(values.index)
     is_shared = identifier in (*_posing.BUTTONS, "mirror", "highlighted")
     button = identifier if is_shared else getattr(values, "button", "")
     return say(f"{button}.help" if button else f"blender.{identifier}")

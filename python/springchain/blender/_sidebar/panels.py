@@ -11,7 +11,7 @@ from ...host._document import AUTOMATIC_TIMES, nodes_of, tip_kind
 from ...table import _LISTS, Setting, settings
 from .._bpy import bpy
 from .._host import BlenderHost
-from . import controls, session
+from . import conflicts, controls, session
 from .baking import Run
 from .session import View, say
 
@@ -92,6 +92,7 @@ def _draw_main(layout: Any) -> None:
         row = column.row(align=True)
         _button(row, "bake_actions", say("bake_actions"), "NLA")
         _button(row, "unbake_actions", say("unbake_actions"), "LOOP_BACK")
+    conflicts.draw(layout, _button, _paragraphs)
     if session.message.text:
         _paragraphs(layout.box(), session.message.text, session.message.is_error)
     layout.prop(session.state(), "more", text=say("more"), translate=False)

@@ -90,6 +90,11 @@ class Runtime(Value):
     rootnode = property(lambda self: self._scene.root)
     menuman = property(lambda self: self._scene.menus.old_manager())
 
+    def _slide(self, time):
+        self._scene.now = self._scene.ticks(time)
+
+    slidertime = property(currenttime.fget, _slide)
+
     def maxversion(self):
         release = self._scene.release
         return Array([(release - 1998) * 1000, 66, 0, release - 1998, 0, 0, 0, release, ""])
