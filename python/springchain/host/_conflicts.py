@@ -9,6 +9,7 @@ from .. import _advice, labels
 from ..errors import HostError
 from ..report import Conflict, Report
 from ..setup import Setup
+from . import _keyable
 from ._hierarchy import Hierarchy
 from ._request import Lookup
 from ._timing import to_frames
@@ -28,9 +29,10 @@ class Row:
     cause: object
     #: The bone's chain, as an index into `Report.chains`.
     chain: int
-    #: The `Hierarchy.address` of the bone's joint, and of its chain's root.
+    #: The `Hierarchy.address` of the bone's joint, of its chain's root, and of its entry's roots.
     joint: Sequence[str]
     root: Sequence[str]
+    roots: Sequence[Sequence[str]]
     #: The chain's settings, with its preset and the defaults filled in.
     values: Mapping[str, Any]
     #: Whether it is worst where the bake eases into the keys beside its range.
@@ -60,6 +62,9 @@ def rows(report: Report, setup: Mapping[str, Any], lookup: Lookup) -> list[Row]:
         return []
     hierarchy, resolved = lookup.hierarchy, Setup(setup).resolved().to_dict()
     body = {name for name, node in zip(hierarchy.names, hierarchy.nodes) if node.is_joint}
+    roots: dict[int, list[Sequence[str]]] = {}
+    for first, *_ in lookup.chains:
+        roots.setdefault(first.entry, []).append(hierarchy.address(first.node))
     found = []
     for cause, chain, conflict in causes:
         joints = lookup.chains[chain]
@@ -71,6 +76,7 @@ def rows(report: Report, setup: Mapping[str, Any], lookup: Lookup) -> list[Row]:
                 chain,
                 joint=hierarchy.address(next(named, joints[0]).node),
                 root=hierarchy.address(joints[0].node),
+                roots=roots[joints[0].entry],
                 values=resolved["chains"][joints[0].entry],
                 is_eased=_is_eased(conflict.worst_frame, setup.get("fade", _FADE), lookup),
                 is_collider=conflict.kind != "skin" or conflict.collider not in body,
@@ -85,13 +91,15 @@ def go_to(host: Host, row: Row, frame: float) -> dict[str, Any]:
     Each is a number if it rests around the frame, and otherwise keys, as a setup writes them.
     """
     hierarchy = Hierarchy(host.nodes())
-    joint, root = (_node_at(hierarchy, address) for address in (row.joint, row.root))
-    host.go_to(frame, joint)
-    frames = [frame - 1, frame, frame + 1]
-    return {
-        key: values[0] if len(set(values)) == 1 else {"keys": list(zip(frames, values))}
-        for key, values in host.keyed_values(root, frames).items()
-    }
+    host.go_to(frame, _node_at(hierarchy, row.joint))
+    frames, keyed = [frame - 1, frame, frame + 1], {}
+    for root in sorted(row.roots, key=lambda root: root == row.root):  # Its own has the last word.
+        for curve, values in _keyable.sampled(host, _node_at(hierarchy, root), frames):
+            setting = _keyable.curves()[curve]
+            if setting.scope == "chain" and (curve != _keyable.OWN_BLEND or root == row.root):
+                rests = len(set(values)) == 1
+                keyed[setting.name] = values[0] if rests else {"keys": list(zip(frames, values))}
+    return keyed
 
 
 def _node_at(hierarchy: Hierarchy, address: Sequence[str]) -> Node:

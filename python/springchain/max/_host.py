@@ -32,18 +32,7 @@ from ._bone import Bone, Unkeyable
 from ._clip import key_span, selected_key_frames
 from ._nodes import Listing
 from ._posing import Poser
-from ._runtime import animating, at, from_matrix, handle_of, not_redrawing, rt, to_ticks
-from ._runtime import (
-    animating,
-    at,
-    class_of,
-    from_matrix,
-    handle_of,
-    not_redrawing,
-    pymxs,
-    rt,
-    to_ticks,
-)
+from ._runtime import animating, at, from_matrix, handle_of, not_redrawing, pymxs, rt, to_ticks
 from ._setups import Setups
 from ._undo import holding, plain_keying
 

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from memory_rig import animal, node, path
 
-from springchain import Conflict, Setup, _advice, labels
+from springchain import Conflict, Setup, _advice, labels, setting
 from springchain.errors import HostError
 from springchain.host import _conflicts, bake, prepare
 
@@ -65,9 +65,12 @@ def test_following_the_first_advice_ends_the_conflict(chain, colliders, top, sta
     assert row.cause not in [each.cause for each in rows_of(host, chain, colliders, **top)]
 
 
-def test_a_blend_that_the_scene_keys_is_found_out():
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_blend_that_the_scene_keys_is_found_out(is_own):
     host = still_hip()
-    node(host, "tail0").attributes["blend"] = lambda frame: 0.3
+    node(host, "tail0").attributes["blend" if is_own else setting("blend").curve] = lambda frame: (
+        0.3
+    )
     row = rows_of(host)[0]
     assert row.advice("en", _conflicts.go_to(host, row, 9)).startswith("Raise Blend")
 

@@ -5,6 +5,7 @@ import types
 
 import max_rigs as rigs
 import pytest
+from max_person import dress, person
 from max_rigs import Keys, gap, motion, solved
 
 from springchain.max import MaxHost, show_panel
@@ -86,3 +87,15 @@ def test_going_to_a_conflict_moves_the_time_slider_and_selects_the_bone(scene):
     (bone,) = [node for node in host.nodes() if node.name == nodes[1].name]
     host.go_to(7, bone)
     assert (host.current_frame(), host.selection(), scene.undo_steps) == (7, [bone.handle], [])
+
+
+def test_the_preview_reads_the_skins_and_changes_nothing(scene, main_window):
+    bones = person(scene)
+    dress(scene, bones)
+    scene.selection, panel = [bones["skirt0_0"]], show_panel()
+    QtWidgets.QApplication.processEvents()
+    click(panel, "chain.add_chain")
+    scene.events.deliver()
+    figures = panel._session.figures
+    assert figures.of(panel._session._shot).body.world and figures.fault is None
+    assert not (panel._session.is_stale or scene.undo_steps)

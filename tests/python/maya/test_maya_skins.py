@@ -8,6 +8,8 @@ from maya import cmds
 from maya_person import dress, person, skin
 
 from springchain import HostError
+from springchain.host import prepare
+from springchain.host._figure import Figures
 from springchain.maya import MayaHost, _skins, bake
 
 INPUT = "input[0].inputGeometry"
@@ -76,3 +78,11 @@ def test_a_plain_bake_reads_no_mesh(scene):
     dress()
     bake(skirt_rig.SETUP)
     assert not scene.calls["getPoints"] and not scene.calls["getWeights"]
+
+
+def test_the_preview_gets_the_whole_character(scene):
+    paths, figures = person(scene), Figures()
+    dress()
+    figure = figures.of(prepare(MayaHost(), {"chains": [{"root": "skirt0_0"}]}))
+    assert figure.body.world and figures.fault is None
+    assert sorted(figure.body.handles) == sorted(paths.values())
