@@ -5,6 +5,7 @@ blender.jpg is a screenshot of Blender's window, which no script takes.
 """
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import tools
 from drawing.wardrobe import Character
+from suites import python
 
 IMAGES = tools.ROOT / "docs" / "images"
 
@@ -54,6 +56,15 @@ def draw_outfit(name: str, folder: Path) -> None:
     tools.run(tools.program("gifsicle", "gifsicle"), *SHRINK, preview, "-o", IMAGES / preview.name)
 
 
+def draw_panel(folder: Path) -> None:
+    env = {
+        "SPRINGCHAIN_LIBRARY": tools.library(),
+        "PYTHONPATH": os.pathsep.join(str(tools.ROOT / each) for each in ("python", "benches")),
+    }
+    script, character = tools.ROOT / "examples" / "panel_picture.py", demo(folder) / "character.glb"
+    tools.run(tools.venv("python-current", python.CURRENT), script, character, IMAGES, env=env)
+
+
 def draw_presets(_: Path) -> None:
     tools.cargo("run", "--example", "gallery", "--", IMAGES / "presets")
 
@@ -61,6 +72,7 @@ def draw_presets(_: Path) -> None:
 PICTURES = {
     "demo": draw_demo,
     **{name: partial(draw_outfit, name) for name in OUTFITS},
+    "panel": draw_panel,
     "presets": draw_presets,
 }
 
