@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::audit::Audit;
+use super::audit::{Audit, Findings};
 use super::auto_loop;
 use super::clear;
 use super::fit::Fit;
@@ -45,14 +45,16 @@ pub(crate) fn between_buffers(
     let mut pipeline = Pipeline::new(recipe, input)?;
     let progress = &mut Progress::new(listener);
     if needs_whole_range(recipe, fit) {
-        pipeline.run_whole_range(input, solved, fit, progress)?;
-    } else {
-        for frames in pipeline.blocks(0..recipe.clock.timeline.frames, input.len()) {
-            let span = pipeline.solve.span(&frames);
-            pipeline.run_block(frames, &input[span.clone()], &mut solved[span], fit, progress)?;
-        }
+        let findings = pipeline.run_whole_range(input, solved, fit, progress)?;
+        return Ok(pipeline.finish(findings));
     }
-    Ok(pipeline.finish())
+    let mut audit = pipeline.new_audit(input);
+    for frames in pipeline.blocks(0..recipe.clock.timeline.frames, input.len()) {
+        let span = pipeline.solve.span(&frames);
+        let poses = (&input[span.clone()], &mut solved[span]);
+        pipeline.run_block(frames, poses, fit, &mut audit, progress)?;
+    }
+    Ok(pipeline.finish(audit.into_findings()))
 }
 
 /// Bakes block by block: reads one, runs it through the stages, and writes it.
@@ -77,6 +79,7 @@ pub(crate) fn through_stream<P: Port + ?Sized>(
     let (mut input, mut solved) = (buffer(first.len())?, buffer(first.len())?);
     port.read(0, &mut input, fit)?;
     let mut pipeline = Pipeline::new(recipe, &input)?;
+    let mut audit = pipeline.new_audit(&input);
     let later = pipeline.blocks(first.end..count, STREAM_MATRICES);
 
     for frames in std::iter::once(first).chain(later) {
@@ -89,10 +92,11 @@ pub(crate) fn through_stream<P: Port + ?Sized>(
             port.read(start, input, fit)?;
         }
         let listener = &mut |done| port.progress(done);
-        pipeline.run_block(frames, input, solved, fit, &mut Progress::new(listener))?;
+        let progress = &mut Progress::new(listener);
+        pipeline.run_block(frames, (input, solved), fit, &mut audit, progress)?;
         port.write(start, input, solved, fit)?;
     }
-    Ok(pipeline.finish())
+    Ok(pipeline.finish(audit.into_findings()))
 }
 
 fn needs_whole_range(recipe: Recipe, fit: &dyn Fit) -> bool {
@@ -109,7 +113,6 @@ fn needs_whole_range(recipe: Recipe, fit: &dyn Fit) -> bool {
 struct Pipeline<'a> {
     recipe: Recipe<'a>,
     solve: Solve,
-    audit: Audit,
     ends: Recorder,
     loops: Option<Vec<LoopReport>>,
     reduced: Reduced,
@@ -125,17 +128,20 @@ impl<'a> Pipeline<'a> {
         let began = Instant::now();
         let pose = &poses[..recipe.layout.nodes.len()];
         let solve = Solve::new(recipe, pose)?;
-        let audit = Audit::new(solve.context(), pose, recipe.instructions);
         Ok(Self {
             recipe,
             solve,
-            audit,
             ends: Recorder::default(),
             loops: None,
             reduced: Reduced::new(),
             suggested_loop: None,
             spent: began.elapsed(),
         })
+    }
+
+    /// An audit that has seen nothing. `input` begins with the timeline's first pose.
+    fn new_audit(&self, input: &[Matrix]) -> Audit {
+        Audit::new(self.solve.context(), &input[self.solve.span(&(0..1))], self.recipe.instructions)
     }
 
     /// Cuts the last `frames` of the timeline into blocks, each of which a stage can finish.
@@ -156,9 +162,9 @@ impl<'a> Pipeline<'a> {
     fn run_block(
         &mut self,
         frames: Range<usize>,
-        input: &[Matrix],
-        solved: &mut [Matrix],
+        (input, solved): (&[Matrix], &mut [Matrix]),
         fit: &mut dyn Fit,
+        audit: &mut Audit,
         progress: &mut Progress,
     ) -> Result<()> {
         let count = self.recipe.clock.timeline.frames as f64;
@@ -172,20 +178,20 @@ impl<'a> Pipeline<'a> {
         self.fit(fit, span.clone(), input, solved, progress)?;
         self.timed(progress, |this, _| {
             this.ends.record(&solved[span.clone()], this.recipe.layout.nodes.len());
-            this.audit.measure(keyed.start, &input[span.clone()], &solved[span]);
+            audit.measure(keyed.start, &input[span.clone()], &solved[span]);
             Ok(())
         })?;
         progress.tell(frames.end as f64 / count)
     }
 
-    /// Runs every frame through each stage in turn.
+    /// Runs every frame through each stage in turn, and returns what the audit found.
     fn run_whole_range(
         &mut self,
         input: &[Matrix],
         solved: &mut [Matrix],
         fit: &mut dyn Fit,
         progress: &mut Progress,
-    ) -> Result<()> {
+    ) -> Result<Vec<Findings>> {
         let Recipe { layout, clock, .. } = self.recipe;
         let keyed = clock.timeline.keyed();
         let reduces = reduce::is_on(&layout.plan, fit);
@@ -224,8 +230,7 @@ impl<'a> Pipeline<'a> {
             }
             let played = &solved[this.solve.span(&keyed)];
             this.ends.record(played, layout.nodes.len());
-            this.audit = this.audit_whole_range(input, played, &mut |done| progress.tell(done))?;
-            Ok(())
+            this.audit_whole_range(input, played, &mut |done| progress.tell(done))
         })
     }
 
@@ -238,8 +243,7 @@ impl<'a> Pipeline<'a> {
         progress: &mut Progress,
     ) -> Result<Reduced> {
         let audit = &mut |played: &[Matrix], progress: &mut Progress| {
-            let audit = self.audit_whole_range(input, played, &mut |_| progress.ask())?;
-            Ok(audit.into_findings())
+            self.audit_whole_range(input, played, &mut |_| progress.ask())
         };
         reduce::reduce(self.recipe, self.solve.context(), fit, played, audit, progress)
     }
@@ -250,10 +254,10 @@ impl<'a> Pipeline<'a> {
         input: &[Matrix],
         played: &[Matrix],
         tell: &mut dyn FnMut(f64) -> Result<()>,
-    ) -> Result<Audit> {
-        let Recipe { layout, clock, instructions, .. } = self.recipe;
+    ) -> Result<Vec<Findings>> {
+        let Recipe { layout, clock, .. } = self.recipe;
         let (keyed, size) = (clock.timeline.keyed(), layout.nodes.len());
-        let mut audit = Audit::new(self.solve.context(), &input[..size], instructions);
+        let mut audit = self.new_audit(input);
         if clock.cycle.is_some() {
             audit.allow_for_loop(&input[input.len() - size..]);
         }
@@ -262,7 +266,7 @@ impl<'a> Pipeline<'a> {
             audit.measure(frames.start, &input[self.solve.span(&frames)], played);
             tell((frames.end - keyed.start) as f64 / keyed.len() as f64)?;
         }
-        Ok(audit)
+        Ok(audit.into_findings())
     }
 
     /// Fits the matrices `keyed`, once they are back on the hinges and locks that any stage since
@@ -292,26 +296,20 @@ impl<'a> Pipeline<'a> {
         self.solve.span(&(part.start - block.start..part.end - block.start))
     }
 
-    fn timed(
+    fn timed<T>(
         &mut self,
         progress: &mut Progress,
-        work: impl FnOnce(&mut Self, &mut Progress) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&mut Self, &mut Progress) -> Result<T>,
+    ) -> Result<T> {
         let (began, waited) = (Instant::now(), progress.waited);
-        work(self, progress)?;
+        let result = work(self, progress)?;
         self.spent += began.elapsed().saturating_sub(progress.waited - waited);
-        Ok(())
+        Ok(result)
     }
 
-    fn finish(self) -> Baked {
+    fn finish(self, findings: Vec<Findings>) -> Baked {
         let context = Arc::clone(self.solve.context());
-        let report = Report::new(
-            &context,
-            self.audit.into_findings(),
-            self.loops,
-            &self.reduced,
-            self.spent,
-        );
+        let report = Report::new(&context, findings, self.loops, &self.reduced, self.spent);
         let ends = self.ends.finish(context, self.solve.into_end());
         (Report { suggested_loop: self.suggested_loop, ..report }, ends, self.reduced)
     }

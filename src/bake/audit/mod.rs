@@ -8,6 +8,7 @@ mod limit;
 mod pop;
 mod skin;
 mod through;
+mod tuning;
 
 use std::sync::Arc;
 
@@ -16,26 +17,19 @@ pub(super) use findings::Findings;
 pub(super) use limit::{Limits, Swing};
 pub(super) use pop::HISTORY as POP_HISTORY;
 pub(crate) use skin::is_conflict as is_skin_conflict;
+pub(super) use tuning::CONFLICT_DEGREES;
 
 use self::depth::Depth;
 use self::findings::Cause;
 use self::pop::{Pop, Pops};
 use self::skin::Exposures;
 use self::through::{Breach, Enclosure};
+use self::tuning::*;
 use crate::affine::position;
 use crate::engine::Context;
 use crate::lanes::InstructionSet;
 use crate::rig::Rig;
 use crate::{ConflictKind, Matrix};
-
-/// Deeper than this share of a collider's radius is a conflict. The solvers aim well below it.
-const CONFLICT_DEPTH: f64 = 0.005;
-/// A swing this many degrees past its limit is a conflict.
-pub(super) const CONFLICT_DEGREES: f64 = 1.0;
-/// A bone that is this many degrees off its hinge or its locks is a conflict.
-const CONFLICT_HINGE_DEGREES: f64 = 0.05;
-/// A pin missed by this share of the chain's length is a conflict.
-const CONFLICT_PIN: f64 = 0.001;
 
 pub(super) struct Audit {
     context: Arc<Context>,

@@ -5,6 +5,7 @@
 //!
 //! A free spring is a filter of its input, and cannot pop. So it is watched only near a collider.
 
+use super::tuning::*;
 use crate::Matrix;
 use crate::affine::position;
 use crate::collide::{Collider, Segment, Solid};
@@ -13,26 +14,6 @@ use crate::lanes::Vec3;
 use crate::rig::{ChainRig, Rig};
 use crate::setup::plan::{Plan, SolverKind};
 
-/// The least gain of speed that shows as a jolt, in chain lengths in a frame of 1/30 s or less.
-const JOLT: f64 = 0.1;
-/// The least back-and-forth change of velocity that shows as a shake, likewise.
-const SHAKE: f64 = 0.005;
-/// A chain is a lever and a whip, so it may answer its input with this many times as much.
-const GAIN: f64 = 3.0;
-/// A whip's tip may multiply the chain's own speed by this in a frame.
-const CRACK: f64 = 2.0;
-/// The seconds over which an input's effect falls by a factor of e.
-const MEMORY: f64 = 0.5;
-/// What the count of reversals keeps from frame to frame, and the count that is a shake. An impact
-/// reverses twice, and a shake reaches this on its fifth frame.
-const REVERSALS_KEPT: f64 = 0.8;
-const SHAKING: f64 = 3.0;
-/// A force above this many Hz shakes a chain on purpose.
-const FLUTTER: f64 = 2.0;
-/// A collider within this many chain lengths of the root may be what moves the chain.
-const REACH: f64 = 1.25;
-/// A spring chain is watched for this many seconds after a collider was in reach.
-const AFTERMATH: f64 = 0.5;
 /// It takes this many poses to see an acceleration reverse.
 pub(crate) const HISTORY: usize = 4;
 
@@ -82,7 +63,7 @@ impl Pops {
 
         let step = Step {
             decay: (-seconds / MEMORY).exp(),
-            coarseness: (30.0 * seconds).max(1.0),
+            coarseness: (JUDGED_FPS * seconds).max(1.0),
             fall: context.gravity.length() * seconds * seconds,
             can_shake: self.can_shake,
         };
@@ -120,7 +101,7 @@ fn explodes(plan: &Plan, time: f64, seconds: f64) -> bool {
 struct Step {
     /// What a memory keeps.
     decay: f64,
-    /// A frame's length in those of 30 fps, or 1 if it is shorter.
+    /// A frame's length in those of [`JUDGED_FPS`], or 1 if it is shorter.
     coarseness: f64,
     /// The speed that gravity adds, in scene units a frame.
     fall: f64,

@@ -2,14 +2,10 @@
 
 use super::Findings;
 use super::findings::Cause;
+use super::tuning::*;
 use crate::engine::Context;
 use crate::rig::{Exposure, PosedSkin};
 use crate::{ConflictKind, Matrix};
-
-/// Skin that shows by more than this many metres is a conflict.
-const CONFLICT_METRES: f64 = 0.005;
-/// On a giant, it must also be this share of the chain's length.
-const CONFLICT_SHARE: f64 = 0.002;
 
 /// Measures pose after pose.
 #[derive(Default)]
