@@ -474,6 +474,14 @@ _WORDS = {
         "{collider} shows near {bone} by {amount:.3g} units, on frames {frames}.",
         "{collider} 在第 {frames} 帧从 {bone} 附近穿出，深度为 {amount:.3g} 个单位。",
     ),
+    "skin.fixed": (
+        "Note: on frames {frames} the body overlaps the mesh where no bone can help, as at a "
+        "waistband; most at {collider}, by {amount:.3g} units. If that shows, change the skin "
+        "weights there, or hide the skin under the mesh.",
+        "提示：第 {frames} 帧身体与网格在骨骼无法调整的部位（如腰带处）重叠，"
+        "最深处在 {collider}，为 {amount:.3g} 个单位。"
+        "若看得出来，请调整该处权重，或隐藏网格下的皮肤。",
+    ),
     "skin.clear": ("No skin shows.", "蒙皮无穿插。"),
     "conflict.pin": (
         "{bone} cannot reach its pin on frames {frames}.",
@@ -541,8 +549,19 @@ def describe(report: Report, language: str = "en") -> str:
     is_measured = any(chain.skin_depth is not None for chain in chains)
     if is_measured and not any(conflict.kind == "skin" for conflict in conflicts):
         lines[0] += " " + say("skin.clear")
-    lines += map(line, conflicts)
-    return "\n".join(lines + [each for chain in chains for each in remarks(chain)])
+    lines += [line(conflict) for conflict in conflicts if not _is_fixed_skin(conflict)]
+    lines += [each for chain in chains for each in remarks(chain)]
+    fixed = list(filter(_is_fixed_skin, conflicts))
+    if fixed:
+        worst = max(fixed, key=lambda each: each.amount)
+        frames = _runs(sorted({frame for each in fixed for frame in each.frames}))
+        lines.append(say("skin.fixed", frames=frames, collider=worst.collider, amount=worst.amount))
+    return "\n".join(lines)
+
+
+def _is_fixed_skin(conflict: Conflict) -> bool:
+    """Whether only a change to the model could mend it. That is told last."""
+    return conflict.kind == "skin" and conflict.fixed
 
 
 def _limitation(chain: ChainReport, report: Report, language: str = "en") -> str:
@@ -555,6 +574,7 @@ def _by_cause(chains: Sequence[ChainReport]) -> list[tuple[object, int, Conflict
     """Each cause, worst first, with the chain and the conflict that are worst, on all its frames.
 
     Neighbouring bones fail together, and so do the chains of one mesh, so one line tells all.
+    Skin that no bone can cover comes last.
     """
     causes: dict[object, list[tuple[int, Conflict]]] = {}
     for index, chain in enumerate(chains):
@@ -566,12 +586,12 @@ def _by_cause(chains: Sequence[ChainReport]) -> list[tuple[object, int, Conflict
         index, worst = max(alike, key=lambda each: each[1].amount)
         frames = tuple(sorted({frame for _, each in alike for frame in each.frames}))
         found.append((cause, index, dataclasses.replace(worst, frames=frames)))
-    return sorted(found, key=lambda each: -each[2].severity)
+    return sorted(found, key=lambda each: (_is_fixed_skin(each[2]), -each[2].severity))
 
 
 def _conflict(conflict: Conflict, language: str) -> str:
     """What is wrong, in a sentence."""
-    key = f"conflict.{conflict.kind}" + ".fixed" * (conflict.kind == "skin" and conflict.fixed)
+    key = f"conflict.{conflict.kind}" + ".fixed" * _is_fixed_skin(conflict)
     return text(key, language).format(**{**vars(conflict), "frames": _runs(conflict.frames)})
 
 

@@ -115,11 +115,13 @@ def test_skin_gets_one_line_for_each_joint_and_tells_apart_what_no_bone_can_move
         "b0",
         sc.Conflict("skin", "b1", "thigh", (5,), 0.02, 0.1),
         sc.Conflict("skin", "b0", "thigh", (9,), 0.006, 0.03, fixed=True),
+        sc.Conflict("skin", "b0", "belly", (10,), 0.07, 0.4, fixed=True),
     )
     assert labels.describe(sc.Report(0.1, 20, (front, side))).splitlines() == [
         "Baked 4 bones over 20 frames.",
         "thigh shows through the mesh at b1 by 0.02 units, on frames 3–5.",
-        "thigh shows near b0 by 0.006 units, on frames 9. No bone can move the mesh there: "
-        "change its weights or its shape.",
+        "Note: on frames 9–10 the body overlaps the mesh where no bone can help, as at a "
+        "waistband; most at belly, by 0.07 units. If that shows, change the skin weights there, "
+        "or hide the skin under the mesh.",
     ]
     assert labels.describe(sc.Report(0.1, 20, (chain("a0"),))).endswith("No skin shows.")

@@ -211,10 +211,12 @@ def _bake_actions(answer: bool | Choice) -> tuple[BlenderHost, Work]:
 def _summary(reports: Mapping[str, Report], language: str) -> str:
     """The count, and the words for the first few clips that have conflicts."""
     lines = [labels.text("blender.baked_actions", language).format(len(reports))]
-    troubled = [name for name, each in reports.items() if any(c.conflicts for c in each.chains)]
-    lines += [
-        f"{name}: {labels.describe(reports[name], language)}" for name in troubled[:_MOST_DESCRIBED]
-    ]
+    found = {name: [c for own in r.chains for c in own.conflicts] for name, r in reports.items()}
+    troubled = [name for name in found if not all(map(labels._is_fixed_skin, found[name]))]
+    # What only the model can mend is much the same in each clip, so one tells of it.
+    noted = [name for name in found if found[name] and name not in troubled][:1]
+    described = (troubled + noted)[:_MOST_DESCRIBED]
+    lines += [f"{name}: {labels.describe(reports[name], language)}" for name in described]
     if troubled[_MOST_DESCRIBED:]:
         others = ", ".join(troubled[_MOST_DESCRIBED:])
         lines.append(labels.text("blender.more_conflicts", language).format(others))

@@ -1,6 +1,6 @@
 //! What a run found: as JSON for `--report`, and in a few lines for a person.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use springchain::{ChainReport, Conflict, ConflictKind, Loop, Report};
@@ -117,15 +117,16 @@ pub(super) fn to_json<'a>(
 }
 
 /// Prints a line for each clip, and then whatever needs a look, the worst conflict first.
+/// Skin that no bone can cover comes last, and is no warning.
 pub(super) fn print(outcomes: &[Outcome]) {
     for outcome in outcomes {
         say(&describe(outcome));
     }
-    let mut conflicts: Vec<(&Outcome, &Conflict)> = Vec::new();
+    let mut conflicts: Vec<(&Outcome, Conflict)> = Vec::new();
     for outcome in outcomes {
-        let found = outcome.report.chains.iter().flat_map(|chain| &chain.conflicts);
-        let found = found.filter(|own| outcome.clears_skin || own.kind != ConflictKind::Skin);
-        conflicts.extend(found.map(|conflict| (outcome, conflict)));
+        let others = conflicts_of(&outcome.report).filter(|own| own.kind != ConflictKind::Skin);
+        let skin = skin_by_joint(&outcome.report).filter(|_| outcome.clears_skin);
+        conflicts.extend(others.cloned().chain(skin).map(|conflict| (outcome, conflict)));
     }
     conflicts.sort_by(|(_, a), (_, b)| b.severity.total_cmp(&a.severity));
     warn_of(
@@ -150,6 +151,53 @@ pub(super) fn print(outcomes: &[Outcome]) {
 
     let idle = outcomes.iter().take(1).flat_map(idle_chains);
     warn_of(idle.chain(outcomes.iter().filter_map(loop_warning)));
+    if let Some(note) = fixed_skin_note(outcomes) {
+        say(&printable(&note));
+    }
+}
+
+fn conflicts_of(report: &Report) -> impl Iterator<Item = &Conflict> {
+    report.chains.iter().flat_map(|chain| &chain.conflicts)
+}
+
+fn is_free_skin(conflict: &&Conflict) -> bool {
+    conflict.kind == ConflictKind::Skin && !conflict.fixed
+}
+
+fn is_fixed_skin(conflict: &&Conflict) -> bool {
+    conflict.kind == ConflictKind::Skin && conflict.fixed
+}
+
+fn frames_of<'a>(conflicts: impl IntoIterator<Item = &'a Conflict>) -> BTreeSet<i64> {
+    conflicts.into_iter().flat_map(|conflict| conflict.frames.iter().copied()).collect()
+}
+
+/// The chains of one mesh fail together. So this is the worst conflict of each joint whose skin
+/// bones could cover, with the frames of them all.
+fn skin_by_joint(report: &Report) -> impl Iterator<Item = Conflict> {
+    let mut joints: BTreeMap<_, Vec<&Conflict>> = BTreeMap::new();
+    for conflict in conflicts_of(report).filter(is_free_skin) {
+        joints.entry(&conflict.collider).or_default().push(conflict);
+    }
+    joints.into_values().filter_map(|all| {
+        let mut worst = (*all.iter().max_by(|a, b| a.amount.total_cmp(&b.amount))?).clone();
+        worst.frames = frames_of(all).into_iter().collect();
+        Some(worst)
+    })
+}
+
+/// One line for all clips.
+fn fixed_skin_note(outcomes: &[Outcome]) -> Option<String> {
+    let cleared = outcomes.iter().filter(|outcome| outcome.clears_skin);
+    let clips = cleared.map(|outcome| conflicts_of(&outcome.report).filter(is_fixed_skin));
+    let worst = clips.clone().flatten().max_by(|a, b| a.amount.total_cmp(&b.amount))?;
+    let frames = clips.map(|conflicts| frames_of(conflicts).len()).sum();
+    Some(format!(
+        "Note: on {} the body overlaps the mesh where no bone can help, as at a waistband; most at \
+         \"{}\". If that shows, change the skin weights there, or hide the skin under the mesh.",
+        counted(frames, "frame"),
+        worst.collider.as_deref().unwrap_or_default(),
+    ))
 }
 
 /// Prints the first few warnings, and counts the rest.
@@ -192,9 +240,10 @@ fn describe(outcome @ Outcome { fps, report, .. }: &Outcome) -> String {
     if deepest > 0.0 {
         line += &format!(", deepest penetration {}", percent(deepest));
     }
-    let conflicts = chains.iter().flat_map(|chain| &chain.conflicts);
-    let skin = conflicts.filter(|conflict| conflict.kind == ConflictKind::Skin);
-    let frames: BTreeSet<i64> = skin.flat_map(|conflict| conflict.frames.clone()).collect();
+    // With no note to follow, the count takes in what no bone can mend.
+    let counts =
+        |own: &&Conflict| is_free_skin(own) || (is_fixed_skin(own) && !outcome.clears_skin);
+    let frames = frames_of(conflicts_of(report).filter(counts));
     if !frames.is_empty() {
         line += &format!(", skin shows on {}", counted(frames.len(), "frame"));
     }
@@ -252,8 +301,7 @@ fn explain(conflict: &Conflict) -> String {
         ConflictKind::Pin => format!("the pin of \"{bone}\" is out of reach by {share}"),
         ConflictKind::Through => format!("\"{collider}\" is through the cloth at \"{bone}\""),
         ConflictKind::Skin => {
-            let place = if conflict.fixed { ", where no bone can move it," } else { "" };
-            format!("\"{collider}\" shows through the mesh of \"{bone}\"{place} by {amount:.3}")
+            format!("\"{collider}\" shows through the mesh of \"{bone}\" by {amount:.3}")
         }
         _ => format!("\"{bone}\" is {share} inside \"{collider}\""),
     };
