@@ -1,8 +1,9 @@
-//! Chooses the body's capsules that chains can reach, and keeps them off the chains at rest.
+//! Chooses the body's capsules that chains can reach, and keeps them off the chains, both at rest
+//! and where their keys usually hold them.
 
 use super::anatomy::Anatomy;
 use super::capsule::Capsule;
-use super::drape::Drape;
+use super::drape::{Drape, Points};
 use super::garments::Link;
 use super::parts::BodyParts;
 use super::tuning::*;
@@ -16,6 +17,8 @@ pub(super) struct Collider {
     pub capsule: Capsule,
     /// By drape: whether that leaves it out, as one does that rests too deep inside it.
     pub is_left_out: Vec<bool>,
+    /// By drape: where its keys usually hold it, if the capsule has made room for that.
+    usual: Vec<Option<Points>>,
 }
 
 /// The colliders for `drapes`, whose radii are thinned where they rest on one. Parts that are
@@ -34,14 +37,19 @@ pub(super) fn choose(
     parts.truncate(MAX_CAPSULES);
     parts.sort_unstable();
 
-    let inside: Vec<_> =
-        drapes.iter().map(|drape| limbs_inside(anatomy, body, drape, &parts)).collect();
+    let mut parts: Vec<_> = parts.into_iter().map(|node| (node, body.capsules(node))).collect();
+    let inside: Vec<_> = drapes.iter().map(|drape| limbs_under(anatomy, drape, &parts)).collect();
+    for (drape, limbs) in drapes.iter_mut().zip(&inside) {
+        if let (Link::None, &[left, right]) = (drape.link, &limbs[..]) {
+            drape.across = Some(figure.joints[right].position - figure.joints[left].position);
+        }
+    }
 
-    parts.retain(|node| !covered.contains(node));
+    parts.retain(|(node, _)| !covered.contains(node));
 
     let mut colliders = Vec::new();
-    for node in parts {
-        let (capsules, limb) = (body.capsules(node), anatomy.roles[node].limb);
+    for (node, capsules) in parts {
+        let limb = anatomy.roles[node].limb;
         let is_reached = |drape: &Drape| {
             capsules.iter().any(|capsule| {
                 // With no poses to go by, a limb may be anywhere round its first joint. So may one
@@ -58,12 +66,12 @@ pub(super) fn choose(
             let mut anchors = drape.roots().filter_map(|root| figure.joints[root].parent);
             limb.is_none() && anchors.all(|anchor| body.part(anchor) != node)
         };
-        // A ring round limbs meets only those, and the trunk that it covers. A hand or a belly
+        // Cloth over limbs meets only those, and the trunk that it covers. A hand or a belly
         // would press it into them.
         let is_apart = |(drape, limbs): (&Drape, &Vec<usize>)| match limb {
             _ if limbs.is_empty() => false,
             Some(limb) => !limbs.contains(&limb),
-            None => !(lies_on(drape) && is_inside(drape, &capsules)),
+            None => !(lies_on(drape) && capsules.iter().any(|own| is_under(drape, own))),
         };
         let is_apart: Vec<bool> = drapes.iter().zip(&inside).map(is_apart).collect();
         let is_head = anatomy.roles[node].is_above_neck;
@@ -75,49 +83,56 @@ pub(super) fn choose(
             }
         };
         for (index, &fitted) in capsules.iter().enumerate() {
-            let (capsule, swallows) = make_room(fitted, drapes, &is_apart, most_shrink);
+            let mut capsule = fitted;
+            let swallows = |(drape, &is_apart): (&Drape, &bool)| {
+                let least = fitted.radii.map(|radius| (1.0 - most_shrink(drape)) * radius);
+                is_apart || !make_room(&mut capsule, least, drape, &drape.points)
+            };
+            let swallows: Vec<bool> = drapes.iter().zip(&is_apart).map(swallows).collect();
             if reached.iter().zip(&swallows).any(|(&reached, &swallows)| reached && !swallows) {
                 let abreast = (capsules.len() > 1).then_some(index);
-                colliders.push(Collider { node, abreast, capsule, is_left_out: swallows });
+                // Keys that go deeper than a capsule's slack are in the body, and are to be mended.
+                let least = fitted.radii.map(|radius| (1.0 - MOST_SHRINK) * radius);
+                let usual = |(index, drape): (usize, &Drape)| {
+                    let is_hit = reached[index] && !swallows[index];
+                    let points = is_hit.then(|| drape.usual_points(figure, node, &capsule))??;
+                    make_room(&mut capsule, least, drape, &points).then_some(points)
+                };
+                let usual = drapes.iter().enumerate().map(usual).collect();
+                colliders.push(Collider { node, abreast, capsule, is_left_out: swallows, usual });
             }
         }
     }
-    for Collider { capsule, is_left_out, .. } in &colliders {
-        let hit = drapes.iter_mut().zip(is_left_out).filter(|(_, is_left_out)| !**is_left_out);
-        hit.for_each(|(drape, _)| drape.lie_on(capsule));
+    for Collider { capsule, is_left_out, usual, .. } in &colliders {
+        for (index, drape) in drapes.iter_mut().enumerate().filter(|(i, _)| !is_left_out[*i]) {
+            drape.lie_on(capsule, usual[index].as_ref());
+        }
     }
     colliders
 }
 
-/// The first joint of each limb that has one of its `parts` inside a drape's ring.
-fn limbs_inside(anatomy: &Anatomy, body: &BodyParts, drape: &Drape, parts: &[usize]) -> Vec<usize> {
-    let of_limbs = parts.iter().filter_map(|&node| Some((node, anatomy.roles[node].limb?)));
-    let is_covered = |node| drape.link != Link::None && is_inside(drape, &body.capsules(node));
-    of_limbs.filter(|&(node, _)| is_covered(node)).map(|(_, limb)| limb).collect()
-}
-
-fn is_inside(drape: &Drape, capsules: &[Capsule]) -> bool {
-    capsules.iter().any(|capsule| drape.surrounds(capsule.ends[0].midpoint(capsule.ends[1])))
-}
-
-/// Shrinks a capsule off each drape that needs little room, and says which need more, or are apart.
-fn make_room(
-    fitted: Capsule,
-    drapes: &[Drape],
-    is_apart: &[bool],
-    most_shrink: impl Fn(&Drape) -> f64,
-) -> (Capsule, Vec<bool>) {
-    let mut capsule = fitted;
-    let mut swallows = |drape: &Drape| {
-        let radii = drape.room_for(&capsule);
-        let is_little =
-            (0..2).all(|end| radii[end] >= (1.0 - most_shrink(drape)) * fitted.radii[end]);
-        if is_little {
-            capsule.radii = radii;
-        }
-        !is_little
+/// The first joint of each limb that has one of its `parts` inside a ring, or under a panel.
+fn limbs_under(anatomy: &Anatomy, drape: &Drape, parts: &[(usize, Vec<Capsule>)]) -> Vec<usize> {
+    let of_limb =
+        |(node, own): &(usize, Vec<Capsule>)| anatomy.roles[*node].limb.zip(own.first().copied());
+    let (limbs, capsules): (Vec<usize>, Vec<Capsule>) = parts.iter().filter_map(of_limb).unzip();
+    let places: Vec<usize> = match drape.is_ring() {
+        true => (0..limbs.len()).filter(|&place| is_under(drape, &capsules[place])).collect(),
+        false => drape.thighs(anatomy.figure, &capsules).into_iter().flatten().collect(),
     };
-    let swallows =
-        drapes.iter().zip(is_apart).map(|(own, &is_apart)| is_apart || swallows(own)).collect();
-    (capsule, swallows)
+    places.into_iter().map(|place| limbs[place]).collect()
+}
+
+fn is_under(drape: &Drape, capsule: &Capsule) -> bool {
+    drape.covers(capsule.ends[0].midpoint(capsule.ends[1]))
+}
+
+/// Shrinks a capsule off some `points` of a drape, if it keeps the `least` radii, and says if it did.
+fn make_room(capsule: &mut Capsule, least: [f64; 2], drape: &Drape, points: &Points) -> bool {
+    let radii = drape.room_for(capsule, points);
+    let is_little = (0..2).all(|end| radii[end] >= least[end]);
+    if is_little {
+        capsule.radii = radii;
+    }
+    is_little
 }

@@ -10,6 +10,7 @@ use super::colliders::Collider;
 use super::drape::Drape;
 use super::figure::Figure;
 use super::garments::{Garment, Link};
+use super::tuning::{FLAP_PLAY, SAME_AXIS};
 use crate::setup::Names;
 use crate::{Result, Scope, Setup, settings};
 
@@ -71,8 +72,8 @@ impl<'a> Draft<'a> {
         Ok(true)
     }
 
-    /// Gives an entry a preset, unless what the user typed there is for the other solver.
-    pub(super) fn offer_preset(&mut self, index: usize, preset: &str) -> Result<()> {
+    /// Gives an entry a preset, unless the user typed one, or a key of the other solver. Says if it did.
+    pub(super) fn offer_preset(&mut self, index: usize, preset: &str) -> Result<bool> {
         let mut alone = Setup::new();
         alone.add(Scope::Chain)?;
         alone.set_text(Scope::Chain, 0, "preset", preset)?;
@@ -84,7 +85,10 @@ impl<'a> Draft<'a> {
             .any(|r| r.solver.is_some_and(|s| s != solver) && !typed(r.name).is_null())
             || typed("solver").as_str().is_some_and(|typed| typed != solver)
             || (typed("collision") == "tip" && solver != "spring");
-        if clashes { Ok(()) } else { self.offer(Scope::Chain, index, "preset", preset) }
+        if clashes || !typed("preset").is_null() {
+            return Ok(false);
+        }
+        self.offer(Scope::Chain, index, "preset", preset).map(|()| true)
     }
 
     /// Links an entry's chains. A list of roots is linked in its order, so that is put right.
@@ -130,6 +134,22 @@ impl<'a> Draft<'a> {
             }
             _ => self.offer(Scope::Chain, index, "radius", radii),
         }
+    }
+
+    /// Hinges a flap, whose one chain would else slide off the side of a raised thigh. That takes an
+    /// axis that is the same in each of its joints' own spaces.
+    pub(super) fn offer_hinge(&mut self, index: usize, drape: &Drape) -> Result<()> {
+        let local = |node: usize| {
+            let tip = self.figure.joints[node].position + drape.across?;
+            self.figure.motion.to_local(node, tip)?.try_normalize()
+        };
+        let Some(axis) = drape.nodes().next().and_then(local) else { return Ok(()) };
+        let agrees = |node| local(node).is_some_and(|own| own.dot(axis).abs() > SAME_AXIS);
+        if !drape.nodes().all(agrees) || !self.get(Scope::Chain, index, "hinge").is_null() {
+            return Ok(());
+        }
+        self.offer(Scope::Chain, index, "hinge", axis.to_array().map(|part| rounded(part, 3)))?;
+        self.offer(Scope::Chain, index, "hinge_play", FLAP_PLAY)
     }
 
     /// The bone of strands of one joint each, if they have about the same in their own spaces.

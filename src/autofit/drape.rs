@@ -8,7 +8,7 @@ use super::figure::Figure;
 use super::garments::{Garment, Link};
 use super::strands::Bone;
 use super::tuning::*;
-use crate::collide::{RestChain, RestPose, Segment};
+use crate::collide::{RestChain, RestPose, RestSolid, Segment, Solid};
 use crate::rig::nearly_closes;
 use crate::setup::plan::Curve;
 
@@ -25,9 +25,16 @@ pub(super) struct Drape {
     given_radius: Curve,
     /// By strand.
     bones: Vec<Vec<Bone>>,
-    /// Points along every bone and link, each with its place on the ramp.
-    points: Vec<(DVec3, f64)>,
+    /// If it is a flap: the way from one hip to the other.
+    pub across: Option<DVec3>,
+    /// At rest.
+    pub points: Points,
+    /// Whether it is unlinked, and its keys turn it from rest.
+    is_posed: bool,
 }
+
+/// Points along every bone and link, each with its place on the ramp.
+pub(super) type Points = Vec<(DVec3, f64)>;
 
 impl Drape {
     /// A `tip` that the user gave wins over the one that the skin suggests, as does a `radius`.
@@ -52,7 +59,18 @@ impl Drape {
             ramp => Curve::Ramp(ramp.iter().map(|own| own * scale).collect()),
         };
         let link = garment.link;
-        Self { tip, radii, link, given_radius, points: points(&bones, link), bones }
+        let is_posed =
+            link == Link::None && bones.iter().flatten().any(|own| is_posed(figure, own));
+        Self {
+            tip,
+            radii,
+            link,
+            across: None,
+            given_radius,
+            points: points(&bones, link),
+            bones,
+            is_posed,
+        }
     }
 
     /// Whether the chains can swing to a capsule on `node`, at rest or in any pose. They may also
@@ -85,32 +103,90 @@ impl Drape {
         reaches_in(None) || (0..figure.motion.poses()).map(Some).any(reaches_in)
     }
 
+    /// The joint of each bone.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.bones.iter().flatten().map(|bone| bone.node)
+    }
+
     /// The first joint of each strand.
     pub(super) fn roots(&self) -> impl Iterator<Item = usize> {
         self.bones.iter().filter_map(|bones| Some(bones.first()?.node))
     }
 
-    /// Whether it is a ring round a point, or a row that nearly is.
-    pub(super) fn surrounds(&self, point: DVec3) -> bool {
-        let segment = |bone: &Bone| Segment { start: bone.start.into(), end: bone.end.into() };
-        let chain = |(number, bones): (usize, &Vec<Bone>)| {
-            (!bones.is_empty())
-                .then(|| RestChain { number, bones: bones.iter().map(segment).collect() })
-        };
-        let chains: Vec<_> = self.bones.iter().enumerate().filter_map(chain).collect();
-        let places: Vec<_> = chains.iter().map(|chain| chain.bones[0].end).collect();
-        let is_ring = match self.link {
+    /// Whether it is a ring, or a row that nearly is.
+    pub(super) fn is_ring(&self) -> bool {
+        let places: Vec<_> =
+            self.bones.iter().filter_map(|own| Some(own.first()?.end.into())).collect();
+        match self.link {
             Link::None => false,
             Link::Row => nearly_closes(&places),
-            Link::Ring => chains.len() >= 3,
-        };
-        is_ring && RestPose { chains, solids: Vec::new() }.surrounds(point.into())
+            Link::Ring => places.len() >= 3,
+        }
     }
 
-    /// The radii with which a capsule would leave every bone and link outside, once thinned.
-    pub(super) fn room_for(&self, capsule: &Capsule) -> [f64; 2] {
+    /// Whether a point is inside it if it is a ring, and else between its waist and its hem.
+    pub(super) fn covers(&self, point: DVec3) -> bool {
+        self.rest_pose(&[]).is_some_and(|rest| match self.is_ring() {
+            true => rest.surrounds(point.into()),
+            false => rest.is_level_with(point.into()),
+        })
+    }
+
+    /// If it is a panel or a flap over a pair of thighs, their places among some `capsules`.
+    pub(super) fn thighs(&self, figure: &Figure, capsules: &[Capsule]) -> Option<[usize; 2]> {
+        let rest = self.rest_pose(capsules)?;
+        let skin = self.bones.iter().flatten().flat_map(|bone| &figure.joints[bone.node].skin);
+        let is_sheet = match self.link {
+            Link::None => self.bones.len() == 1 && rest.is_flap(skin.map(|&point| point.into())),
+            _ => true,
+        };
+        rest.thighs().filter(|_| is_sheet)
+    }
+
+    fn rest_pose(&self, capsules: &[Capsule]) -> Option<RestPose> {
+        let segment = |start: DVec3, end: DVec3| Segment { start: start.into(), end: end.into() };
+        let chain = |(number, bones): (usize, &Vec<Bone>)| {
+            let bones: Vec<_> = bones.iter().map(|bone| segment(bone.start, bone.end)).collect();
+            (!bones.is_empty()).then_some(RestChain { number, bones })
+        };
+        let solid = |&Capsule { ends: [start, end], radii: [radius, end_radius] }: &Capsule| {
+            let solid = Solid::Capsule { axis: segment(start, end), radius, end_radius };
+            Some(RestSolid { solid, is_at_rest: true })
+        };
+        let chains: Vec<_> = self.bones.iter().enumerate().filter_map(chain).collect();
+        (!chains.is_empty())
+            .then(|| RestPose { chains, solids: capsules.iter().map(solid).collect() })
+    }
+
+    /// If its keys pose it: its points at their median distance from a capsule on `node`, as they
+    /// lie to that capsule at rest.
+    pub(super) fn usual_points(
+        &self,
+        figure: &Figure,
+        node: usize,
+        capsule: &Capsule,
+    ) -> Option<Points> {
+        let posed = |pose: usize| {
+            let bone = |bone: &Bone| {
+                let moved = figure.motion.against(pose, bone.node, node)?;
+                let [start, end] = [bone.start, bone.end].map(|at| moved.transform_point3(at));
+                Some(Bone { start, end, ..*bone })
+            };
+            let bones: Vec<Bone> = self.bones.iter().flatten().map(bone).collect::<Option<_>>()?;
+            let gap = bones.iter().map(|own| capsule.nearest(own.end).gap).fold(f64::MAX, f64::min);
+            Some((gap, bones))
+        };
+        let count = self.is_posed.then_some(figure.motion.poses())?;
+        let mut poses: Vec<_> =
+            (0..count).step_by(count.div_ceil(USUAL_POSES)).filter_map(posed).collect();
+        poses.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Some(points(&[poses.get(poses.len() / 2)?.1.clone()], Link::None))
+    }
+
+    /// The radii with which a capsule would leave some of its `points` outside, once thinned.
+    pub(super) fn room_for(&self, capsule: &Capsule, points: &Points) -> [f64; 2] {
         let (mut shrunk, room) = (*capsule, REST_ROOM * capsule.radius());
-        for &(point, along) in &self.points {
+        for &(point, along) in points {
             let nearest = shrunk.nearest(point);
             let depth = (room + self.given_radius.at(along, 0.0) - nearest.gap).max(0.0);
             // The least change of both radii that takes the surface in by that depth.
@@ -120,10 +196,11 @@ impl Drape {
         shrunk.radii
     }
 
-    /// Thins the ramp where the chains rest closer to a capsule than their radius.
-    pub(super) fn lie_on(&mut self, capsule: &Capsule) {
+    /// Thins the ramp where the chains are closer to a capsule than their radius, at rest or at
+    /// their `usual` points.
+    pub(super) fn lie_on(&mut self, capsule: &Capsule, usual: Option<&Points>) {
         let Some(last) = self.radii.len().checked_sub(1) else { return };
-        for &(point, along) in &self.points {
+        for &(point, along) in self.points.iter().chain(usual.into_iter().flatten()) {
             let room = (capsule.nearest(point).gap - 0.5 * REST_ROOM * capsule.radius()).max(0.0);
             let place = along * last as f64;
             // A bone within rounding of one value of the ramp takes nothing from the next.
@@ -133,6 +210,14 @@ impl Drape {
             }
         }
     }
+}
+
+/// Whether the first pose turns a bone from rest.
+fn is_posed(figure: &Figure, bone: &Bone) -> bool {
+    let parent = figure.joints[bone.node].parent.filter(|_| figure.motion.poses() > 0);
+    let moved = parent.and_then(|parent| figure.motion.against(0, bone.node, parent));
+    let way = bone.end - bone.start;
+    moved.is_some_and(|moved| moved.transform_vector3(way).angle_between(way) > KEYED_TURN)
 }
 
 /// With no skin to ask, a leaf is the end of the last bone if its name says so.
@@ -162,7 +247,7 @@ fn ramp(figure: &Figure, strands: &[Vec<Bone>]) -> Vec<f64> {
     (0..count).map(radius).collect()
 }
 
-fn points(strands: &[Vec<Bone>], link: Link) -> Vec<(DVec3, f64)> {
+fn points(strands: &[Vec<Bone>], link: Link) -> Points {
     let mut lines: Vec<_> = strands.iter().flatten().map(|b| (b.start, b.end, b.along)).collect();
     let links = match link {
         Link::None => 0,

@@ -83,6 +83,11 @@ impl Motion {
         self.slots[node].map_or(&DAffine3::IDENTITY, |slot| &self.moves[pose][slot])
     }
 
+    /// How `pose` moves what rests on `node`, as seen from `other`.
+    pub(super) fn against(&self, pose: usize, node: usize, other: usize) -> Option<DAffine3> {
+        Some(inverse(self.of(pose, other))? * *self.of(pose, node))
+    }
+
     /// The largest angle by which a direction on `node` turns against `parent`, from the first pose.
     pub(super) fn swing(&self, node: usize, parent: Option<usize>, direction: DVec3) -> f64 {
         let seen = |pose: usize| {

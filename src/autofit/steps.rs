@@ -12,7 +12,7 @@ use super::figure::Figure;
 use super::garments::{self, Garment, Link};
 use super::parts::BodyParts;
 use super::strands::{self, Strand};
-use super::tuning::{IMPLAUSIBLE_SIZE, MOST_CENTIMETRES};
+use super::tuning::{IMPLAUSIBLE_SIZE, LONG_HAIR, MOST_CENTIMETRES};
 use super::{Fitted, floor};
 use crate::{NamedNode, Result, Scope, Setup};
 
@@ -52,12 +52,19 @@ pub(super) fn run(figure: &Figure, given: &Setup, unit: f64) -> Result<Fitted> {
     let colliders = colliders::choose(&anatomy, &body, &mut drapes, &covered);
 
     for (index, (garment, drape)) in garments.iter().zip(&drapes).enumerate() {
-        draft.offer_preset(index, preset(&anatomy, garment))?;
+        let preset = preset(&anatomy, garment);
+        let is_taken = draft.offer_preset(index, preset)?;
+        if is_taken && preset == "hair" && reaches_below_neck(&anatomy, drape, &colliders) {
+            for (key, value) in LONG_HAIR {
+                draft.offer(Scope::Chain, index, key, value)?;
+            }
+        }
         if figure.has_skin() {
             draft.offer(Scope::Chain, index, "collision", "skin")?;
         }
         draft.offer_link(index, garment)?;
         draft.offer_shape(index, garment, drape)?;
+        draft.offer_hinge(index, drape)?;
     }
     let size = figure.extent(root).size;
     add_colliders(&mut draft, &colliders, floor::find(&anatomy, &body, root), size)?;
@@ -106,6 +113,11 @@ fn preset(anatomy: &Anatomy, garment: &Garment) -> &'static str {
         _ if garment.link == Link::Ring => "dress",
         preset => preset,
     }
+}
+
+fn reaches_below_neck(anatomy: &Anatomy, drape: &Drape, colliders: &[Collider]) -> bool {
+    let mut below = colliders.iter().filter(|own| !anatomy.roles[own.node].is_above_neck);
+    below.any(|own| drape.reaches(anatomy.figure, own.node, &own.capsule, 0.0))
 }
 
 /// Adds the capsules and the floor, and lists the others for a chain that one swallows.

@@ -8,6 +8,8 @@ pub(super) const MAX_POSES: usize = 256;
 pub(super) const MAX_MATRICES: usize = 1 << 19;
 /// A joint that turns by more radians than this is keyed. Quantised keys stay well below it.
 pub(super) const KEYED_TURN: f64 = 0.035;
+/// What is usual for a chain is the median of at most so many poses.
+pub(super) const USUAL_POSES: usize = 32;
 
 // Skin.
 
@@ -72,6 +74,14 @@ pub(super) const LEAST_TIP: f64 = 0.3;
 pub(super) const LEAST_RADIUS: f64 = 0.002;
 /// The most values of a ramp of radii.
 pub(super) const MAX_RAMP: usize = 16;
+/// The degrees that each bone of a flap may leave its hinge's plane. Much more lets it ride up a belly.
+pub(super) const FLAP_PLAY: f64 = 8.0;
+/// Two joints share a hinge's axis if the cosine between theirs is over this, which is 8°.
+pub(super) const SAME_AXIS: f64 = 0.99;
+/// What hair that reaches the shoulders gets beside its preset, which is for hair that swings free.
+/// With less damping a spin whips it round the neck. And `hold` takes most of its weight, so little
+/// friction is enough to keep it on the shoulder where it lands.
+pub(super) const LONG_HAIR: [(&str, f64); 2] = [("damping", 0.6), ("friction", 0.0)];
 
 // Colliders.
 

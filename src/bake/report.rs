@@ -93,7 +93,7 @@ pub struct Conflict {
     /// The amount on a scale that all kinds share, to sort by. A depth of one radius is 1.
     pub severity: f64,
     /// No turn of a bone can mend it: it is at the root, or where the mesh is tied to the body, as
-    /// a waistband is.
+    /// a waistband is, or where a skirt is folded against the belly above that.
     pub fixed: bool,
 }
 

@@ -29,7 +29,7 @@ pub(crate) use contact::{Contact, allowance};
 pub(crate) use face::Face;
 pub(crate) use filter::{PairFilter, Part};
 pub(crate) use segment::Segment;
-pub(crate) use sides::{Guard, Home, RestChain, RestPose, RestSolid, Sides, Stance, Tip};
+pub(crate) use sides::{Cut, Guard, Home, RestChain, RestPose, RestSolid, Sides, Stance, Tip};
 pub(crate) use solid::Solid;
 pub(crate) use sweep::first_touch;
 pub(crate) use teleport::{Paces, has_teleported, root_has_teleported};

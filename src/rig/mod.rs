@@ -6,6 +6,7 @@
 mod chain;
 mod collider;
 mod entrance;
+mod flap;
 mod freedom;
 mod graph;
 mod layout;

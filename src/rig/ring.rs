@@ -6,11 +6,11 @@ use super::links::goes_round;
 use super::{RestMatrices, Rig, UnitRig};
 use crate::Matrix;
 use crate::affine::{Affine, matrix_at, position};
-use crate::collide::{RestChain, RestPose, RestSolid, Sides, Stance, Tip};
+use crate::collide::{Cut, RestChain, RestPose, RestSolid, Sides, Stance, Tip};
 use crate::lanes::{Frame, Vec3};
 use crate::solver::Place;
 
-/// The chains whose links close round something, or nearly do.
+/// The chains whose links close round something or nearly do, or that hang over a pair of legs.
 pub(crate) struct RingRig {
     pub chains: Vec<RingChain>,
 }
@@ -34,34 +34,15 @@ impl RingRig {
         meets: impl Fn(usize, usize) -> bool,
         pose: &[Matrix],
     ) -> Option<(Self, Sides)> {
-        let mut closed = closed_chains(rig, unit);
-        if closed.is_empty() {
-            closed = slit_chains(rig, unit, pose);
-        }
+        let (cut, own) = cloth(rig, unit, pose)?;
         let mut members = Vec::new();
         for (pack, chains) in unit.packs.iter().enumerate() {
-            let lanes = chains.iter().enumerate().filter(|(_, chain)| closed.contains(chain));
+            let lanes = chains.iter().enumerate().filter(|(_, chain)| own.contains(chain));
             members.extend(lanes.map(|(lane, &chain)| (chain, Place { pack, lane, row: 0 })));
         }
-        let rest = RestMatrices::new(rig, rig.chains[*closed.first()?].anchor, pose);
-
-        let is_cloth_at_rest = closed.iter().all(|&chain| rest.has(rig.chains[chain].slots()));
-        let cloth = if is_cloth_at_rest { &rest.pose } else { pose };
-        let rest_chain = |&(chain, place): &(usize, Place)| RestChain {
-            number: place.tip().0,
-            bones: rig.chains[chain].bones.iter().map(|bone| bone.segment(cloth)).collect(),
-        };
-        let rest_solid = |&index: &usize| {
-            let collider = &rig.colliders[index];
-            let is_at_rest = rest.holds(collider);
-            let solid = collider.place(if is_at_rest { &rest.pose } else { pose }, 0.0);
-            let is_hit = closed.iter().any(|&chain| meets(chain, index));
-            is_hit.then_some(RestSolid { solid, is_at_rest })
-        };
-        let rest = RestPose {
-            chains: members.iter().map(rest_chain).collect(),
-            solids: colliders.iter().map(rest_solid).collect(),
-        };
+        let rest = RestMatrices::new(rig, rig.chains[*own.first()?].anchor, pose);
+        let numbered = Vec::from_iter(members.iter().map(|(chain, place)| (*chain, place.tip().0)));
+        let rest = rest_pose(rig, &numbered, colliders, meets, (&rest, pose));
 
         let Frame { axis, side } = rest.frame();
         let carried = |&(chain, place): &(usize, Place)| {
@@ -71,7 +52,7 @@ impl RingRig {
             Some(RingChain { chain, place, anchor, frame })
         };
         let (chains, sides) =
-            (members.iter().map(carried).collect::<Option<_>>()?, Sides::new(&rest));
+            (members.iter().map(carried).collect::<Option<_>>()?, Sides::new(&rest, cut));
         (!sides.is_empty()).then_some((Self { chains }, sides))
     }
 
@@ -109,6 +90,50 @@ impl RingRig {
             side += space.vector(frame.side);
         }
         Frame::along(axis.unit_or(Vec3::X), side)
+    }
+}
+
+/// Some `chains` at rest, each with its number, and those of the `colliders` that any of them `meets`.
+pub(super) fn rest_pose(
+    rig: &Rig,
+    chains: &[(usize, usize)],
+    colliders: &[usize],
+    meets: impl Fn(usize, usize) -> bool,
+    (rest, first): (&RestMatrices, &[Matrix]),
+) -> RestPose {
+    let is_cloth_at_rest = chains.iter().all(|&(chain, _)| rest.has(rig.chains[chain].slots()));
+    let cloth = if is_cloth_at_rest { &rest.pose } else { first };
+    let rest_chain = |&(chain, number): &(usize, usize)| RestChain {
+        number,
+        bones: rig.chains[chain].bones.iter().map(|bone| bone.segment(cloth)).collect(),
+    };
+    let rest_solid = |&index: &usize| {
+        let collider = &rig.colliders[index];
+        let is_at_rest = rest.holds(collider);
+        let solid = collider.place(if is_at_rest { &rest.pose } else { first }, 0.0);
+        let is_hit = chains.iter().any(|&(chain, _)| meets(chain, index));
+        is_hit.then_some(RestSolid { solid, is_at_rest })
+    };
+    RestPose {
+        chains: chains.iter().map(rest_chain).collect(),
+        solids: colliders.iter().map(rest_solid).collect(),
+    }
+}
+
+/// The chains of a unit that may have sides.
+fn cloth(rig: &Rig, unit: &UnitRig, pose: &[Matrix]) -> Option<(Cut, BTreeSet<usize>)> {
+    if !unit.is_island || unit.chains().all(|chain| rig.schedule.pairs.listed(chain).is_empty()) {
+        return None;
+    }
+    let ring = Some(closed_chains(rig, unit)).filter(|chains| !chains.is_empty());
+    let ring = ring.unwrap_or_else(|| slit_chains(rig, unit, pose));
+    let all: BTreeSet<usize> = unit.chains().collect();
+    if !ring.is_empty() {
+        Some((Cut::Ring, ring))
+    } else if all.len() > 1 {
+        Some((Cut::Panel, all))
+    } else {
+        rig.schedule.flaps.contains(all.first()?).then_some((Cut::Flap, all))
     }
 }
 

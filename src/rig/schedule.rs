@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Rig;
 use super::graph::{Graph, Sets};
+use super::{Rig, flap};
 use crate::collide::PairFilter;
 use crate::lanes::WIDTH;
 use crate::setup::plan::{Collision, Curve, SolverKind};
@@ -24,6 +24,8 @@ pub(crate) struct Schedule {
     pub families: Vec<usize>,
     /// What meets which collider. That depends on the order, since a chain may carry one.
     pub pairs: PairFilter,
+    /// The lone chains that have sides.
+    pub flaps: Vec<usize>,
 }
 
 /// The chains that one solver steps.
@@ -99,7 +101,9 @@ impl Schedule {
             };
             pairs.listed(chain).iter().any(comes_in)
         };
-        let units = units(rig, &mut graph, links, starts_through_a_box);
+        let flaps = flap::find(rig, &pairs, pose);
+        let stands_alone = |chain: usize| flaps.contains(&chain) || starts_through_a_box(chain);
+        let units = units(rig, &mut graph, links, stands_alone);
 
         let mut sets = Sets::new(count);
         graph.relations().into_iter().for_each(|(a, b)| sets.join(a, b));
@@ -111,7 +115,7 @@ impl Schedule {
         for unit in units {
             jobs.entry(sets.find(unit.packs[0][0])).or_default().push(unit);
         }
-        Ok(Self { jobs: jobs.into_values().collect(), inputs, families, pairs })
+        Ok(Self { jobs: jobs.into_values().collect(), inputs, families, pairs, flaps })
     }
 }
 
@@ -198,7 +202,7 @@ fn units(
     rig: &Rig,
     graph: &mut Graph,
     links: Vec<(usize, LinkUse)>,
-    starts_through_a_box: impl Fn(usize) -> bool,
+    stands_alone: impl Fn(usize) -> bool,
 ) -> Vec<UnitRig> {
     let stages = graph.stages();
     let mut linked: BTreeMap<usize, Vec<LinkUse>> = BTreeMap::new();
@@ -207,15 +211,15 @@ fn units(
     }
 
     // Linked chains need a unit to themselves, and so does the tip method, whose count of
-    // substeps would leak into the lanes beside it, and a chain for which a box must come in. The
-    // rest share with their own kind.
+    // substeps would leak into the lanes beside it, a flap, and a chain for which a box must come
+    // in. The rest share with their own kind.
     let mut islands: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     let mut kinds: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, chain) in rig.chains.iter().enumerate().filter(|(_, c)| !c.bones.is_empty()) {
         let (plan, island) = (&rig.layout.plan.chains[index], graph.island(index));
         if linked.contains_key(&island)
             || matches!(plan.collision, Collision::Tip { .. })
-            || starts_through_a_box(index)
+            || stands_alone(index)
         {
             islands.entry(island).or_default().push(index);
         } else {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use glam::DVec3;
 
 use super::links::goes_round;
-use super::{Layout, RestMatrices, Rig};
+use super::{Layout, RestMatrices, Rig, RingRig};
 use crate::Matrix;
 use crate::collide::Part;
 use crate::setup::plan::ColliderShape;
@@ -28,8 +28,9 @@ pub(crate) struct SkinRig {
     panels: Vec<Panel>,
     /// Ascending by slot.
     body: Vec<Flesh>,
-    /// For each of those, whether it can show through each triangle. It is empty if through none.
-    may_show: Vec<Vec<bool>>,
+    /// For each of those, how it counts where it shows through each triangle. It is empty if it
+    /// never does.
+    verdicts: Vec<Vec<Verdict>>,
     props: Vec<Prop>,
     /// For each chain, whether it carries any cloth.
     pub is_clothed: Vec<bool>,
@@ -42,6 +43,23 @@ pub(crate) struct Panel {
     bone: (usize, usize),
     /// Whether it is partly tied to the body, as a waistband is.
     is_fixed: bool,
+}
+
+/// What it means that some flesh is through a triangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    Hidden,
+    Shows,
+    /// No bone can take the cloth out.
+    Fixed,
+}
+
+/// Chains that go round the body, or hang over its legs.
+struct Wrap {
+    chains: Vec<usize>,
+    /// At rest: the middle of their roots, and the way from there to their tips.
+    waist: DVec3,
+    down: DVec3,
 }
 
 /// A collider that stands for no skin, such as a floor.
@@ -93,10 +111,13 @@ impl SkinRig {
         let mut is_clothed = vec![false; rig.chains.len()];
         panels.iter().for_each(|panel| is_clothed[panel.bone.0] = true);
         let cloth = Sheet::new(cloth);
-        let body = body(rig, surface, &shares, &cloth, first);
+        let rests = rig.layout.rest.iter().zip(first);
+        let rest: Vec<Matrix> = rests.map(|(rest, first)| rest.unwrap_or(*first)).collect();
+        let (body, wraps) =
+            (body(rig, surface, &shares, &cloth, &rest), Wrap::all(rig, &rest, first));
         let mut skin =
-            Self { cloth, panels, body, may_show: Vec::new(), props: Vec::new(), is_clothed };
-        skin.may_show = skin.body.iter().map(|flesh| skin.may_show(rig, flesh, first)).collect();
+            Self { cloth, panels, body, verdicts: Vec::new(), props: Vec::new(), is_clothed };
+        skin.verdicts = skin.body.iter().map(|flesh| skin.verdicts(rig, flesh, &wraps)).collect();
         skin.props = Prop::all(rig, &skin.cloth.surface, first);
         Some(skin)
     }
@@ -111,23 +132,32 @@ impl SkinRig {
         self.body.iter().find(|flesh| flesh.node == slot)
     }
 
-    /// A ring answers only for the flesh that it covers at rest, or that its colliders stand for. A
-    /// hand that sinks into a skirt from outside is hidden, and does not show.
-    fn may_show(&self, rig: &Rig, flesh: &Flesh, first: &[Matrix]) -> Vec<bool> {
-        let mut may_show = self.is_clothed.clone();
-        if flesh.covered_share() < COVERED_SHARE {
-            let is_own = |collider: &usize| joint_of(rig, *collider) == Some(flesh.node);
-            let own: Vec<usize> = (0..rig.colliders.len()).filter(is_own).collect();
-            let groups = rig.layout.plan.linked_chains.iter();
-            let rings = groups.filter(|group| goes_round(group, &rig.chains, first));
-            for &chain in rings.flat_map(|ring| &ring.chains) {
-                may_show[chain] &=
-                    own.iter().any(|&c| rig.schedule.pairs.measures(Part::Bone(chain), c));
-            }
+    /// A wrap answers only for the flesh that it covers at rest, or that its colliders stand for. A
+    /// hand that sinks into a skirt from outside is hidden, and does not show. A belly above the
+    /// waistband is met where a thigh folds the cloth against it, and leaves no way out.
+    fn verdicts(&self, rig: &Rig, flesh: &Flesh, wraps: &[Wrap]) -> Vec<Verdict> {
+        let is_own = |collider: &usize| joint_of(rig, *collider) == Some(flesh.node);
+        let own: Vec<usize> = (0..rig.colliders.len()).filter(is_own).collect();
+        let meets = |chain| own.iter().any(|&c| rig.schedule.pairs.measures(Part::Bone(chain), c));
+        let mut by_chain = vec![Verdict::Shows; rig.chains.len()];
+        for Wrap { chains, waist, down } in wraps {
+            let is_anchor = chains.iter().any(|&own| rig.chains[own].anchor == Some(flesh.node));
+            let verdict = if flesh.covered_share() < COVERED_SHARE {
+                Verdict::Hidden
+            } else if !is_anchor && (flesh.middle() - waist).dot(*down) < 0.0 {
+                Verdict::Fixed
+            } else {
+                continue;
+            };
+            chains.iter().filter(|&&chain| !meets(chain)).for_each(|&c| by_chain[c] = verdict);
         }
-        let shows = |panel: &Panel| may_show[panel.bone.0] && !panel.is_set_in(rig, flesh);
-        let triangles: Vec<bool> = self.panels.iter().map(shows).collect();
-        if triangles.contains(&true) { triangles } else { Vec::new() }
+        let verdict = |panel: &Panel| match by_chain[panel.bone.0] {
+            _ if panel.is_set_in(rig, flesh) => Verdict::Hidden,
+            Verdict::Shows if panel.is_fixed => Verdict::Fixed,
+            verdict => verdict,
+        };
+        let verdicts: Vec<Verdict> = self.panels.iter().map(verdict).collect();
+        if verdicts.iter().all(|&own| own == Verdict::Hidden) { Vec::new() } else { verdicts }
     }
 
     /// Tells `found` of each vertex of the body that shows in `pose`, and of each of the cloth's
@@ -144,12 +174,13 @@ impl SkinRig {
             found(Exposure { bone, is_fixed, obstacle, point, depth });
         };
         self.cloth.pose(pose, cloth);
-        let body = self.body.iter().zip(&self.may_show);
-        for (flesh, may_show) in body.filter(|(_, may_show)| !may_show.is_empty()) {
+        let body = self.body.iter().zip(&self.verdicts);
+        for (flesh, verdicts) in body.filter(|(_, verdicts)| !verdicts.is_empty()) {
             flesh.crossings(pose, (&self.cloth, cloth), 0.0, scratch, |crossing| {
                 let Crossing { triangle, skin, gap, .. } = crossing;
-                let panel = self.panels[triangle];
-                if may_show[triangle] {
+                let is_fixed = verdicts[triangle] == Verdict::Fixed;
+                if verdicts[triangle] != Verdict::Hidden {
+                    let panel = Panel { is_fixed, ..self.panels[triangle] };
                     found(panel, Obstacle::Flesh(flesh.node), skin, -gap);
                 }
             });
@@ -181,6 +212,27 @@ impl Panel {
     pub(crate) fn is_set_in(&self, rig: &Rig, flesh: &Flesh) -> bool {
         let (chain, row) = self.bone;
         flesh.is_pierced && row == 0 && rig.chains[chain].anchor == Some(flesh.node)
+    }
+}
+
+impl Wrap {
+    fn all(rig: &Rig, rest: &[Matrix], first: &[Matrix]) -> Vec<Self> {
+        let groups = rig.layout.plan.linked_chains.iter();
+        let round = groups.filter(|group| goes_round(group, &rig.chains, first));
+        let sided = RingRig::all(rig, first).into_iter();
+        let sided = sided.map(|(ring, _)| ring.chains.iter().map(|own| own.chain).collect());
+        let wrap = |chains: Vec<usize>| {
+            let ends = chains.iter().filter_map(|&chain| {
+                let bones = &rig.chains[chain].bones;
+                Some([bones.first()?.segment(rest).start, bones.last()?.segment(rest).end])
+            });
+            let mean = |end: usize| {
+                let points = ends.clone().map(|ends| DVec3::from(ends[end]));
+                points.sum::<DVec3>() / ends.clone().count() as f64
+            };
+            Self { waist: mean(0), down: mean(1) - mean(0), chains }
+        };
+        round.map(|group| group.chains.clone()).chain(sided).map(wrap).collect()
     }
 }
 
@@ -224,7 +276,7 @@ pub(super) fn joint_of(rig: &Rig, collider: usize) -> Option<usize> {
 }
 
 /// The flesh of each joint: the vertices that no chain moves, and that are no corner of the cloth.
-fn body(rig: &Rig, all: &Surface, shares: &[f64], cloth: &Sheet, first: &[Matrix]) -> Vec<Flesh> {
+fn body(rig: &Rig, all: &Surface, shares: &[f64], cloth: &Sheet, rest: &[Matrix]) -> Vec<Flesh> {
     let mut is_body: Vec<bool> = shares.iter().map(|&share| share == 0.0).collect();
     for corners in all.triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
         if corners.iter().any(|&corner| shares[corner] >= CLOTH_SHARE) {
@@ -237,12 +289,10 @@ fn body(rig: &Rig, all: &Surface, shares: &[f64], cloth: &Sheet, first: &[Matrix
         owned.entry(vertex.owner).or_default().push(index);
     }
 
-    let layout = &rig.layout;
-    let rest: Vec<Matrix> = layout.rest.iter().zip(first).map(|(r, f)| r.unwrap_or(*f)).collect();
     let mut posed = PosedSheet::default();
-    cloth.pose(&rest, &mut posed);
+    cloth.pose(rest, &mut posed);
     let flesh = |(slot, vertices): (usize, Vec<usize>)| {
-        Flesh::new(slot, body.points(vertices), &layout.bone_ends[slot], &rest, (cloth, &posed))
+        Flesh::new(slot, body.points(vertices), &rig.layout.bone_ends[slot], rest, (cloth, &posed))
     };
     owned.into_iter().map(flesh).collect()
 }

@@ -38,7 +38,7 @@ struct Spoke {
 /// A triangle across a spoke, or across its line just beyond the skin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
-    spoke: usize,
+    pub spoke: usize,
     pub triangle: usize,
     /// The crossing, as a weight for each of the triangle's corners.
     pub corners: [f64; 3],
@@ -126,6 +126,16 @@ impl Flesh {
             spokes,
             is_pierced: false,
         }
+    }
+
+    pub(crate) fn spoke_count(&self) -> usize {
+        self.spokes.len()
+    }
+
+    /// The mean of its vertices at rest.
+    pub(crate) fn middle(&self) -> DVec3 {
+        let vertices = &self.points.vertices;
+        vertices.iter().map(|own| own.rest).sum::<DVec3>() / vertices.len().max(1) as f64
     }
 
     /// The share of its vertices that the sheet covers at rest.

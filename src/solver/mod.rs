@@ -48,6 +48,14 @@ pub(crate) struct Surroundings {
     pub forces: Forces,
 }
 
+impl Surroundings {
+    /// Whether the chains are linked, or one is a flap, so that bones alone do not tell what is hit.
+    #[inline]
+    pub(crate) fn has_cloth(&self) -> bool {
+        !self.links.is_empty() || !self.sides.is_empty()
+    }
+}
+
 /// Moves the chains of some packs. Each call ends with [`Pack::solved`] filled in, and none
 /// allocates. A chain's result must not depend on the chains beside it, unless they are linked.
 ///

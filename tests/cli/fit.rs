@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Builder, Folder, quoted, shared};
+use crate::support::{Builder, Folder, Gltf, quoted, shared};
 
 #[test]
 fn auto_bakes_what_fit_writes() {
@@ -86,4 +86,33 @@ fn real_characters_get_their_chains_and_no_others() {
             assert_eq!(chain["link"].as_str().unwrap_or_default(), link, "{file}");
         }
     }
+}
+
+#[test]
+fn a_ponytail_starts_its_spin_down_the_back() {
+    let Some(path) = shared("../characters/ponytail.glb") else { return };
+    let folder = Folder::new();
+    folder.run(&format!("bake {} --auto --clip Spin -o out.glb", quoted(&path)));
+    let [keyed, baked] = [Gltf::open(&path), folder.gltf("out.glb")].map(|file| {
+        file.positions(file.find("animations", "Spin"), file.find("nodes", "Hair_7"), &[0.0])[0]
+    });
+    assert!(keyed.distance(baked) < 0.1, "{keyed} and {baked}");
+}
+
+#[test]
+fn skin_that_no_bone_can_cover_is_a_note_and_no_warning() {
+    let Some(path) = shared("../characters/skirt.glb") else { return };
+    let line = format!("bake {} --auto --clip Crouch_Loop -o out.glb", quoted(&path));
+    let printed = Folder::new().run(&line);
+    assert!(!printed.contains("shows on") && !printed.contains("shows through"), "{printed}");
+    assert_eq!(printed.matches("change the skin weights").count(), 1, "{printed}");
+}
+
+#[test]
+fn skin_that_shows_gets_one_warning_for_each_joint() {
+    let folder = Folder::new();
+    folder.run("demo");
+    let flags = "--chain Skirt_?_1 --link ring --collision skin -o out.glb";
+    let printed = folder.run(&format!("bake springchain-demo/character.glb {flags}"));
+    assert_eq!(printed.matches("\"Thigh_L\" shows through").count(), 1, "{printed}");
 }

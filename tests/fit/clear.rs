@@ -9,7 +9,7 @@ use crate::person::{self, THIGH, TRUNK, back_sheet, person, skirted, tail};
 use crate::take::{Played, TAKE, Take, depth_in_cone};
 
 /// Skin shows from this many metres on.
-const SHOWS: f64 = 0.005;
+pub(crate) const SHOWS: f64 = 0.005;
 
 /// A skirt over legs that kick to 63°.
 fn kicker() -> Model {
@@ -40,11 +40,11 @@ fn skirt(changes: Value) -> Value {
     json!({"loop": true, "chains": [chain], "colliders": legs(|_| 1.0)})
 }
 
-fn joints(model: &Model, prefix: &str) -> Vec<usize> {
+pub(crate) fn joints(model: &Model, prefix: &str) -> Vec<usize> {
     (0..model.joints.len()).filter(|&node| model.joints[node].name.starts_with(prefix)).collect()
 }
 
-fn depth_in_thighs(model: &Model, played: &Played) -> f64 {
+pub(crate) fn depth_in_thighs(model: &Model, played: &Played) -> f64 {
     let depth = |frame: usize| {
         let cloth = played.cloth(model, frame, "Skirt");
         let ends = |side| {

@@ -32,6 +32,13 @@ fn gaps(model: &Model, names: &[&str], capsules: &[Vec<(DVec3, f64)>]) -> Vec<f6
     own.map(|&(point, _)| gap(point)).collect()
 }
 
+/// The left hand swings into the cord.
+fn with_cord_at_hip() -> Model {
+    let mut model = person();
+    model.cord("Rope", "Hips", &line(dvec3(0.17, 1.02, 0.0), dvec3(0.3, 0.57, 0.0), 4), 0.01);
+    model
+}
+
 #[test]
 fn a_thigh_and_its_twist_bone_get_one_capsule_that_tapers_as_they_do() {
     let model = skirted();
@@ -48,8 +55,7 @@ fn a_thigh_and_its_twist_bone_get_one_capsule_that_tapers_as_they_do() {
 
 #[test]
 fn a_twist_bone_within_a_limb_shares_its_capsule_but_an_elbow_does_not() {
-    let (mut model, style) = (person(), STYLES[1]);
-    skirt(&mut model, &[("Hips", 4); 7], 0.75, 0.0);
+    let (model, style) = (with_cord_at_hip(), STYLES[1]);
     let setup = model.fit(style);
     let forearm = capsules(&model, &setup, "Forearm_L", style);
     assert!(gaps(&model, &["Forearm_L", "Roll_L"], &forearm).iter().all(|gap| gap.abs() < 0.005));
@@ -81,9 +87,7 @@ fn only_what_a_chain_can_reach_gets_a_capsule() {
     let model = skirted();
     assert_eq!(["Hand_L", "Shin_R", "Head"].map(|name| has(&model, name)), [false, true, false]);
 
-    // A skirt that is open at the front is no ring, and its arms may swing into it.
-    let mut model = person();
-    skirt(&mut model, &[("Hips", 4); 7], 0.75, 0.0);
+    let mut model = with_cord_at_hip();
     assert!(has(&model, "Hand_L"));
     let arm = model.node("Arm_L");
     model.joints[arm].swing *= 0.1;

@@ -6,5 +6,7 @@ mod colliders;
 mod exposure;
 mod given;
 mod model;
+mod panels;
 mod person;
+mod strands;
 mod take;

@@ -46,6 +46,8 @@ pub(crate) struct Joint {
     pub position: DVec3,
     /// The axis that clips swing it about, times the angle.
     pub swing: DVec3,
+    /// The turn from rest that they swing round.
+    pub posed: DVec3,
 }
 
 #[derive(Clone, Default)]
@@ -56,6 +58,8 @@ pub(crate) struct Model {
     pub triangles: Vec<[u32; 3]>,
     /// How far the whole model is raised in a pose, for each pose before it.
     pub climb: f64,
+    /// Whether all joints are turned the same way.
+    pub is_aligned: bool,
 }
 
 impl Model {
@@ -65,7 +69,8 @@ impl Model {
 
     pub(crate) fn joint(&mut self, name: &str, parent: &str, position: DVec3) -> usize {
         let parent = (!parent.is_empty()).then(|| self.node(parent));
-        self.joints.push(Joint { name: name.into(), parent, position, swing: DVec3::ZERO });
+        let [swing, posed] = [DVec3::ZERO; 2];
+        self.joints.push(Joint { name: name.into(), parent, position, swing, posed });
         self.joints.len() - 1
     }
 
@@ -148,12 +153,13 @@ impl Model {
         DMat4::from_rotation_x(turn) * DMat4::from_scale(DVec3::splat(style.unit.recip()))
     }
 
-    /// Each joint is turned its own way.
+    /// Each joint is turned its own way, unless they are aligned.
     pub(crate) fn rest(&self, node: usize, style: Style) -> DMat4 {
         let is_mirrored = style.is_mirrored && node % 2 == 1;
+        let turns = if self.is_aligned { 1.0 } else { node as f64 };
         DMat4::from_scale_rotation_translation(
             if is_mirrored { DVec3::new(-2.0, 2.0, 2.0) } else { DVec3::ONE },
-            DQuat::from_scaled_axis(DVec3::new(0.3, 0.7, 0.2) * node as f64),
+            DQuat::from_scaled_axis(DVec3::new(0.3, 0.7, 0.2) * turns),
             Self::space(style).transform_point3(self.joints[node].position),
         )
     }
@@ -166,8 +172,8 @@ impl Model {
     pub(crate) fn swung(&self, share: f64, height: f64, style: Style) -> Vec<Matrix> {
         let (mut moves, space) = (Vec::<DMat4>::new(), Self::space(style));
         let lift = DMat4::from_translation(DVec3::Y * height);
-        for Joint { parent, position, swing, .. } in &self.joints {
-            let turn = DMat4::from_quat(DQuat::from_scaled_axis(*swing * share));
+        for Joint { parent, position, swing, posed, .. } in &self.joints {
+            let turn = DMat4::from_quat(DQuat::from_scaled_axis(*posed + *swing * share));
             let [to, from] = [*position, -*position].map(DMat4::from_translation);
             moves.push(parent.map_or(lift, |parent| moves[parent]) * to * turn * from);
         }

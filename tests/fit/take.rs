@@ -34,15 +34,24 @@ pub(crate) struct Played {
 
 impl Take {
     pub(crate) fn bake(self, model: &Model, setup: &Value) -> Played {
-        let Self { style, fps, seconds, threads, phase } = self;
+        self.bake_with(model, setup, |time| (TAU * (self.phase + time)).sin())
+    }
+
+    /// With each joint at the `share` of its swing that goes with a time in seconds.
+    pub(crate) fn bake_with(
+        self,
+        model: &Model,
+        setup: &Value,
+        share: impl Fn(f64) -> f64,
+    ) -> Played {
+        let Self { style, fps, seconds, threads, .. } = self;
         let mut scene = Scene::new(fps, 0.0, seconds * fps);
         (scene.unit, scene.up) = (style.unit, style.up);
         let setup = Setup::from_json(setup.to_string()).unwrap();
         let mut world = World::new(&setup, &model.skeleton(style), &scene).unwrap();
         world.set_threads(threads);
         let nodes: Vec<usize> = world.nodes().iter().map(|node| node.node).collect();
-        let pose =
-            |frame: usize| model.swung((TAU * (phase + frame as f64 / fps)).sin(), 0.0, style);
+        let pose = |frame: usize| model.swung(share(frame as f64 / fps), 0.0, style);
         let mut poses: Vec<_> = (0..world.timeline().frames).map(pose).collect();
         let input: Vec<_> = poses.iter().flat_map(|pose| nodes.iter().map(|&n| pose[n])).collect();
         let mut solved = input.clone();

@@ -9,6 +9,7 @@ use super::Take;
 use super::cloth::Cloth;
 use super::demands::Demands;
 use super::garment::Garment;
+use super::habit::Habit;
 use super::posture::Posture;
 use super::solids::SolidContacts;
 use super::tuning::*;
@@ -19,10 +20,17 @@ pub(super) struct Contacts<'a> {
     garment: &'a Garment,
     solids: SolidContacts<'a>,
     mesh: Sheet,
-    /// The skin of the joints that carry the garment or its colliders, and for each triangle whether
-    /// it is [set into](Panel::is_set_in) that.
-    body: Vec<(&'a Flesh, Vec<bool>)>,
+    /// The skin of the joints that carry the garment or its colliders.
+    body: Vec<BodyPart<'a>>,
     posed: (PosedSheet, PosedFlesh),
+}
+
+struct BodyPart<'a> {
+    flesh: &'a Flesh,
+    /// For each triangle, whether it is [set into](Panel::is_set_in) the flesh.
+    is_set_in: Vec<bool>,
+    /// For each spoke, the room that the keys leave, if they are [taken at their word](Habit).
+    rooms: Option<Vec<f64>>,
 }
 
 /// What the cloth is kept out of.
@@ -40,7 +48,7 @@ impl<'a> Contacts<'a> {
             colliders.iter().map(|&c| rig.colliders[c].place(shown.input, shown.time).radius());
         let thinnest = radii.filter(|&radius| radius > 0.0).fold(garment.length, f64::min);
         let Cloth { mesh, patches } = Cloth::new(rig, garment, shown.input, thinnest);
-        let solids = SolidContacts::new(rig, garment, patches, take.at(0).input);
+        let mut solids = SolidContacts::new(rig, garment, patches, take.at(0).input);
 
         // A hand yields to the legs, so its skin cannot be kept out.
         let limbs = colliders.into_iter().filter(|&collider| !solids.is_outsider(collider));
@@ -51,10 +59,18 @@ impl<'a> Contacts<'a> {
         body.dedup_by_key(|flesh| flesh.node);
         let panels: Vec<_> =
             mesh.surface.triangles.iter().map(|own| Panel::new(rig, &mesh.surface, own)).collect();
-        let set_in = |flesh| {
-            panels.iter().map(|own| own.is_some_and(|own| own.is_set_in(rig, flesh))).collect()
+        let habit = Habit::new(take, garment);
+        let part = |flesh| {
+            let set_in = |own: &Option<Panel>| own.is_some_and(|own| own.is_set_in(rig, flesh));
+            let is_set_in: Vec<bool> = panels.iter().map(set_in).collect();
+            let rooms = habit.as_ref().and_then(|own| own.rooms(flesh, &mesh, |t| !is_set_in[t]));
+            BodyPart { flesh, is_set_in, rooms }
         };
-        let body = body.into_iter().map(|flesh| (flesh, set_in(flesh))).collect();
+        let body: Vec<_> = body.into_iter().map(part).collect();
+        if let Some(habit) = &habit {
+            let is_hidden = |node| body.iter().any(|p| p.flesh.node == node && p.rooms.is_some());
+            solids.allow(habit, |own| rig.flesh_of(own).is_some_and(|flesh| is_hidden(flesh.node)));
+        }
         Self { garment, solids, mesh, body, posed: Default::default() }
     }
 
@@ -73,8 +89,11 @@ impl<'a> Contacts<'a> {
         }
         let within = (SKIN_MARGIN + 0.5 * LOOK_AHEAD) * garment.length;
         mesh.pose(&posture.pose, cloth);
-        for (flesh, is_set_in) in body {
-            let demand = |crossing: Crossing| {
+        for BodyPart { flesh, is_set_in, rooms } in body {
+            let demand = |mut crossing: Crossing| {
+                if let Some(rooms) = rooms {
+                    crossing.room = crossing.room.min(rooms[crossing.spoke]);
+                }
                 if !is_set_in[crossing.triangle] {
                     cover(garment, posture, mesh, crossing, demands);
                 }

@@ -94,7 +94,7 @@ impl Garment {
             bones.map(|bone| bone.vector(pose).length()).sum()
         };
         let largest = poses.clone().map(|(_, pose)| size(pose)).fold(0.0, f64::max);
-        let (shown, pose) = poses.find(|(_, pose)| size(pose) >= 0.5 * largest)?;
+        let (shown, pose) = poses.find(|(_, pose)| size(pose) >= SHOWN_SIZE * largest)?;
 
         let mut firsts = vec![None; rig.chains.len()];
         let (mut bones, mut strands) = (Vec::new(), Vec::new());
@@ -118,7 +118,7 @@ impl Garment {
         if !length.is_normal() {
             return None;
         }
-        let least = 0.1 / bones.len() as f64;
+        let least = LEAST_MASS / bones.len() as f64;
         bones.iter_mut().for_each(|bone| bone.mass = (bone.mass / length).max(least));
 
         let mut ties = Vec::new();
@@ -130,7 +130,7 @@ impl Garment {
             if let Some((a, b)) = place(0).zip(place(1)) {
                 let [from, to] = link.ends.map(|end| end.position(&rig.chains, pose));
                 let mass = bones[a].mass.min(bones[b].mass);
-                let apart = ((to - from).length() / length).max(0.25 * SPREAD_LENGTH);
+                let apart = ((to - from).length() / length).max(SHORTEST_LINK);
                 let weight = mass * (SPREAD_LENGTH / apart).powi(2);
                 ties.push(Tie { bone: a.max(b), other: Some(a.min(b)), weight });
             }

@@ -19,6 +19,7 @@ mod contacts;
 mod demands;
 mod descent;
 mod garment;
+mod habit;
 mod jolts;
 mod posture;
 mod preconditioner;

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::cloth::{Origin, Patch};
 use super::demands::Demands;
 use super::garment::Garment;
+use super::habit::Habit;
 use super::posture::Posture;
 use super::tuning::*;
 use crate::Matrix;
@@ -77,6 +78,19 @@ impl<'a> SolidContacts<'a> {
         let patches = patches.into_iter().map(surrounded).collect();
         let point_weight = mass / count.max(1) as f64;
         Self { rig, garment, rings, patches, point_weight, solids: Vec::new(), points: Vec::new() }
+    }
+
+    /// Asks the mesh for no more room than its `habit` leaves, round the colliders that `count`.
+    pub(super) fn allow(&mut self, habit: &Habit, counts: impl Fn(usize) -> bool) {
+        let of_mesh = self.patches.iter_mut().filter(|(patch, _)| patch.origin == Origin::Mesh);
+        for (patch, Surroundings { pairs, .. }) in of_mesh {
+            for pair in pairs.iter_mut().filter(|pair| counts(pair.collider)) {
+                let collider = &self.rig.colliders[pair.collider];
+                for (vertex, (_, room)) in pair.points.iter_mut().enumerate() {
+                    *room = room.min(habit.gap(collider, &patch.points, vertex));
+                }
+            }
+        }
     }
 
     /// Whether a collider rests outside one of the garment's rings.

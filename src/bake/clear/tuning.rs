@@ -12,6 +12,13 @@ use super::contacts::Obstacles;
 pub(super) const BEND_LENGTH: f64 = 0.25;
 /// And over this length across links.
 pub(super) const SPREAD_LENGTH: f64 = 0.2;
+/// A shorter link counts as this long, or it would weld its two bones together.
+pub(super) const SHORTEST_LINK: f64 = 0.25 * SPREAD_LENGTH;
+/// A bone weighs at least this, divided by the count of bones, or one of no length would turn for free.
+pub(super) const LEAST_MASS: f64 = 0.1;
+/// A garment is measured on the first frame on which it has this share of its greatest size, since a
+/// clip may start with it scaled away.
+pub(super) const SHOWN_SIZE: f64 = 0.5;
 
 // The motion.
 
@@ -44,6 +51,15 @@ pub(super) const TOUCH: f64 = 1e-4;
 pub(super) const REACH_ANGLE: f64 = 1.0;
 /// Cloth that a spoke meets at under about this cosine is pushed along the spoke.
 pub(super) const GRAZING_COS: f64 = 0.3;
+
+// Keys that are taken at their word.
+
+/// A chain is posed if its keys turn a bone from rest by this many radians, which is 2°.
+pub(super) const POSED_TURN: f64 = 0.035;
+/// What is usual in a clip is the median of so many poses.
+pub(super) const HABIT_POSES: usize = 9;
+/// Skin that shows by less than this is not seen.
+pub(super) const UNSEEN_DEPTH: f64 = 0.005;
 
 // The cloth.
 

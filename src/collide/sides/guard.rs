@@ -12,9 +12,10 @@
 //!
 //! Within θ of home that is no less than the plain distance. `beyond` is how far the point is past
 //! the plane that halves the joint at either end. So the seat of a skirt stays behind a raised
-//! thigh, and its hem falls over the knee. θ is 65°. For an outsider the wedge is a cone, with a θ
-//! of its own, and only `side` counts.
+//! thigh, and its hem falls over the knee. θ is 65°, or 25° for a flap. For an outsider the wedge is
+//! a cone, with a θ of its own, and only `side` counts.
 
+use super::Cut;
 use crate::collide::contact::Contact;
 use crate::collide::face::{Face, FaceContact};
 use crate::collide::segment::Segment;
@@ -22,6 +23,8 @@ use crate::lanes::{Frame, Mask, Real, TINY, V3, Vec3};
 
 /// The cosine and the sine of θ for a limb, which is 65°. Its wedge opens by 25° to each side.
 const LIMB_HOME: [f64; 2] = [0.422_618_261_740_699_4, 0.906_307_787_036_649_9];
+/// And for a flap, which is 25°. The wedges of two legs then leave no gap between them.
+const FLAP_HOME: [f64; 2] = [LIMB_HOME[1], LIMB_HOME[0]];
 
 /// How steeply a wedge ends beyond a joint.
 const JOINT_SLOPE: f64 = 3.0;
@@ -75,7 +78,12 @@ struct Probe {
 impl Guard {
     /// Its frame is that of the limb `above`, swung onto its own axis. Cloth does not turn with a
     /// leg that rolls inside it, and no joint's own axes matter.
-    pub(super) fn of_limb(axis: Segment<f64>, radii: [f64; 2], above: Frame<f64>) -> Self {
+    pub(super) fn of_limb(
+        axis: Segment<f64>,
+        radii: [f64; 2],
+        above: Frame<f64>,
+        cut: Cut,
+    ) -> Self {
         let frame = above.aimed((axis.end - axis.start).unit_or(above.axis));
         let upper = (above.axis + frame.axis).unit_or(frame.axis);
         Self {
@@ -83,7 +91,7 @@ impl Guard {
             radii,
             frame,
             normal: frame.normal(),
-            theta: LIMB_HOME,
+            theta: if cut == Cut::Flap { FLAP_HOME } else { LIMB_HOME },
             joints: Some([upper, frame.axis]),
         }
     }

@@ -6,9 +6,13 @@
 //!
 //! An *outsider*, such as a hand, has the reverse rule. The cloth belongs between it and the limbs,
 //! and where there is no room for that, the outsider gives way.
+//!
+//! A panel that hangs over the legs, such as an apron, is a ring with a part missing. It has limbs,
+//! but no outside.
 
 mod guard;
 mod outsiders;
+mod panel;
 mod roles;
 mod swing;
 #[cfg(test)]
@@ -25,6 +29,17 @@ use crate::lanes::{Frame, Vec3};
 
 /// The tip of a bone: its chain, by whatever number the caller gave it, and its row.
 pub(crate) type Tip = (usize, usize);
+
+/// How some cloth goes round its limbs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cut {
+    /// All the way, or but for a slit.
+    Ring,
+    /// A part of the way, as the row of chains in a tabard or an open coat does.
+    Panel,
+    /// Not at all. One chain carries a sheet across both legs, and so must not slip between them.
+    Flap,
+}
 
 /// A ring on one frame.
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +82,10 @@ pub(crate) struct Sides {
 
 impl Sides {
     /// Finds the limbs, the outsiders and each tip's homes.
-    pub(crate) fn new(rest: &RestPose) -> Self {
+    pub(crate) fn new(rest: &RestPose, cut: Cut) -> Self {
         let count = rest.solids.len();
         Self {
-            roles: Roles::find(rest),
+            roles: Roles::find(rest, cut),
             guards: [(); 2].map(|()| vec![None; count]),
             stance: None,
             posed: Vec::with_capacity(count),
@@ -124,7 +139,7 @@ impl Sides {
         for limb in &roles.limbs {
             let above = limb.parent.and_then(|parent| guards[parent]);
             let above = above.map_or(stance.frame, |guard| guard.frame);
-            let guard = Guard::of_limb(limb.axis(solids), limb.radii(solids), above);
+            let guard = Guard::of_limb(limb.axis(solids), limb.radii(solids), above, limb.cut);
             if let Some(parent) = limb.parent.and_then(|parent| guards[parent].as_mut()) {
                 parent.join(&guard);
             }

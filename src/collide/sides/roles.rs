@@ -5,13 +5,14 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::Cut;
 use super::guard::Home;
 use crate::collide::segment::Segment;
 use crate::collide::solid::Solid;
 use crate::lanes::{Frame, Vec3};
 
 /// A capsule hangs down the ring if the cosine between the two is above this, which is 45°.
-const HANGING_COS: f64 = 0.7;
+pub(super) const HANGING_COS: f64 = 0.7;
 
 /// A capsule that starts in the middle of the waist is a leg if it points below this cosine. A
 /// torso starts there too, and may bow.
@@ -32,7 +33,7 @@ const LEAST_ROOM: f64 = 0.25;
 
 /// A ring and the colliders round it, in one space.
 pub(crate) struct RestPose {
-    /// At least three.
+    /// At least one, and three for a ring.
     pub chains: Vec<RestChain>,
     /// By collider. It is `None` for one that the ring does not hit.
     pub solids: Vec<Option<RestSolid>>,
@@ -58,10 +59,20 @@ impl RestPose {
         sum * (self.chains.len() as f64).recip()
     }
 
+    /// The middle of the roots.
+    pub(super) fn waist(&self) -> Vec3 {
+        self.mean(|chain| chain.bones[0].start)
+    }
+
+    /// Whether a point is between the waist and the hem.
+    pub(crate) fn is_level_with(&self, point: Vec3) -> bool {
+        let ring = Ring::new(self);
+        (0.0..ring.hem()).contains(&ring.depth(point))
+    }
+
     /// Whether a point is inside the ring, between its waist and its hem.
     pub(crate) fn surrounds(&self, point: Vec3) -> bool {
-        let ring = Ring::new(self);
-        (0.0..ring.hem()).contains(&ring.depth(point)) && ring.encloses(point)
+        self.is_level_with(point) && Ring::new(self).encloses(point)
     }
 
     /// The ring's own frame, with its axis from the waist to the hem.
@@ -78,6 +89,8 @@ pub(super) struct Limb {
     pub collider: usize,
     /// The collider of the limb that it hangs from.
     pub parent: Option<usize>,
+    /// Of the cloth on it.
+    pub cut: Cut,
     /// Whether the capsule runs from the limb's lower end to its upper one.
     is_reversed: bool,
 }
@@ -176,9 +189,9 @@ struct Ring<'a> {
 }
 
 impl Roles {
-    pub(super) fn find(rest: &RestPose) -> Self {
+    pub(super) fn find(rest: &RestPose, cut: Cut) -> Self {
         let ring = Ring::new(rest);
-        if !ring.is_round() {
+        if cut == Cut::Ring && !ring.is_round() {
             return Self::default();
         }
         let capsule = |(collider, solid): (usize, &Option<RestSolid>)| {
@@ -187,21 +200,36 @@ impl Roles {
             Some(Capsule { collider, axis, radius, is_at_rest, is_reversed: false })
         };
         let mut others: Vec<Capsule> = rest.solids.iter().enumerate().filter_map(capsule).collect();
-        let found = ring.take_limbs(&mut others);
+        ring.sort(&mut others);
+        let found = if cut == Cut::Ring {
+            // A rest pose in which some limb hangs is taken at its word.
+            let is_standing = others.iter().any(|own| own.is_at_rest && ring.hangs_inside(own));
+            ring.take_limbs(&mut others, |own| {
+                ring.hangs_inside(own) || (ring.is_leg(own) && !(is_standing && own.is_at_rest))
+            })
+        } else {
+            let Some(thighs) = rest.thighs() else { return Self::default() };
+            ring.take_limbs(&mut others, |own| thighs.contains(&own.collider))
+        };
 
         let mut roles = Self { homes: vec![Vec::new(); rest.solids.len()], ..Self::default() };
         roles.hem = ring.hem();
         for bone in rest.chains.iter().flat_map(|chain| &chain.bones) {
             roles.flare = roles.flare.max((bone.end - ring.waist).reject(ring.frame.axis).length());
         }
+        // A flap lies square across the legs, so its home is the same for both.
+        let mut hips = found.iter().filter(|own| own.parent.is_none()).map(|own| own.hanging);
+        let across = hips.next().zip(hips.next()).filter(|_| cut == Cut::Flap);
+        let across = across.map_or(Vec3::ZERO, |(left, right)| (right - left).unit_or(Vec3::ZERO));
         for Found { capsule: Capsule { collider, is_reversed, .. }, parent, hanging } in &found {
             roles.limbs.push(Limb {
                 collider: *collider,
                 parent: *parent,
+                cut,
                 is_reversed: *is_reversed,
             });
             roles.homes[*collider] = ring.homes(|tip| {
-                let local = ring.frame.to_local(tip - *hanging);
+                let local = ring.frame.to_local((tip - *hanging).reject(across));
                 Home::between([Home(local.y, local.z)].into_iter()).filter(|_| local.x > 0.0)
             });
         }
@@ -210,7 +238,7 @@ impl Roles {
             let is_known = capsule.is_at_rest || !found.is_empty();
             if let Some(rider) = capsule.riding(&found) {
                 roles.riders.push(rider);
-            } else if is_known && ring.is_outside(capsule) {
+            } else if cut == Cut::Ring && is_known && ring.is_outside(capsule) {
                 roles.outsiders.push(capsule.collider);
                 roles.homes[capsule.collider] = ring.homes(|_| Some(Home(1.0, 0.0)));
             }
@@ -221,7 +249,7 @@ impl Roles {
 
 impl<'a> Ring<'a> {
     fn new(rest: &'a RestPose) -> Self {
-        let waist = rest.mean(|chain| chain.bones[0].start);
+        let waist = rest.waist();
         let radii = rest.chains.iter().map(|chain| (chain.bones[0].start - waist).length());
         Self {
             rest,
@@ -238,21 +266,21 @@ impl<'a> Ring<'a> {
         [side, normal, -side, -normal].into_iter().all(is_inside)
     }
 
-    /// Takes the limbs out of `capsules`: from the waist down, each followed by those that hang
-    /// from it.
-    fn take_limbs(&self, capsules: &mut Vec<Capsule>) -> Vec<Found> {
+    /// Turns capsules to start toward the waist, and puts the nearest first.
+    fn sort(&self, capsules: &mut [Capsule]) {
         capsules.iter_mut().for_each(|capsule| *capsule = capsule.starting_near(self.waist));
         let distance = |capsule: &Capsule| (capsule.axis.start - self.waist).length();
         capsules.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        // A rest pose in which some limb hangs is taken at its word.
-        let is_standing = capsules.iter().any(|c| c.is_at_rest && self.hangs_inside(c));
-        let is_limb = |capsule: &Capsule| {
-            self.hangs_inside(capsule)
-                || (self.is_leg(capsule) && !(is_standing && capsule.is_at_rest))
-        };
+    }
 
+    /// Takes the limbs out of `capsules`, each followed by those that hang from it.
+    fn take_limbs(
+        &self,
+        capsules: &mut Vec<Capsule>,
+        is_limb: impl Fn(&Capsule) -> bool,
+    ) -> Vec<Found> {
         let mut found: Vec<Found> = Vec::new();
-        while let Some(index) = capsules.iter().position(is_limb) {
+        while let Some(index) = capsules.iter().position(&is_limb) {
             let (capsule, mut next) = (capsules.remove(index), found.len());
             found.push(Found { capsule, parent: None, hanging: capsule.axis.start });
             while let Some(&Found { capsule: above, hanging, .. }) = found.get(next) {

@@ -47,7 +47,7 @@ fn skirt(solids: &[Solid], is_at_rest: bool) -> RestPose {
 }
 
 fn posed(rest: &RestPose, solids: &mut Vec<Solid>) -> Sides {
-    let mut sides = Sides::new(rest);
+    let mut sides = Sides::new(rest, Cut::Ring);
     sides.pose(
         Stance { frame: rest.frame(), waist: Vec3::ZERO, width: 0.16, thickness: 0.01 },
         solids,
@@ -63,7 +63,8 @@ fn push(sides: &Sides, collider: usize, tip: Tip, line: Segment<f64>) -> Option<
 
 #[test]
 fn seated_pose_gives_the_homes_of_a_standing_one() {
-    let [standing, seated] = [standing(), seated()].map(|legs| Sides::new(&skirt(&legs, false)));
+    let [standing, seated] =
+        [standing(), seated()].map(|legs| Sides::new(&skirt(&legs, false), Cut::Ring));
     for (limb, chain) in
         [THIGH, SHIN].into_iter().flat_map(|limb| (0..8).map(move |chain| (limb, chain)))
     {
@@ -116,7 +117,8 @@ fn torso_pelvis_and_a_ball_on_the_knee_have_no_sides() {
 #[test]
 fn rest_pose_tells_a_scabbard_from_a_raised_leg() {
     let solids = [standing()[THIGH], capsule([-0.1, -0.05, 0.0], [-0.2, -0.2, -0.7], 0.03)];
-    let is_limb = |is_at_rest| Sides::new(&skirt(&solids, is_at_rest)).home(1, [(0, 0)]).is_some();
+    let is_limb =
+        |is_at_rest| Sides::new(&skirt(&solids, is_at_rest), Cut::Ring).home(1, [(0, 0)]).is_some();
     assert_eq!([is_limb(false), is_limb(true)], [true, false]);
 }
 
@@ -126,7 +128,7 @@ fn flat_cloth_has_no_sides_however_it_is_linked() {
     for bone in cape.chains.iter_mut().flat_map(|chain| &mut chain.bones) {
         (bone.start.z, bone.end.z) = (-0.2, -0.2);
     }
-    assert!(Sides::new(&cape).is_empty());
+    assert!(Sides::new(&cape, Cut::Ring).is_empty());
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl<L: Lanes> Physics<L> {
         for (pack, group) in packs.iter().zip(&mut self.groups) {
             group.predict(pack, around, substep);
         }
-        if !self.links.is_empty() {
+        if around.has_cloth() {
             self.pose_obstacles(packs, around, substep);
         }
         for step in 0.. {

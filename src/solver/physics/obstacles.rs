@@ -82,7 +82,7 @@ pub(super) struct Obstacles {
 
 impl Obstacles {
     pub(super) fn new(around: &Surroundings) -> Self {
-        let count = if around.links.is_empty() { 0 } else { around.colliders.len() };
+        let count = if around.has_cloth() { around.colliders.len() } else { 0 };
         Self { all: Vec::with_capacity(count), balls: Vec::with_capacity(2 * count) }
     }
 

@@ -91,7 +91,7 @@ impl<L: Lanes> Contacts<L> {
     pub(super) fn step(&mut self, packs: &mut [Pack<L>], around: &Surroundings) {
         for (layer, pack) in self.layers.iter_mut().zip(&mut *packs) {
             layer.record(pack);
-            if around.links.is_empty() && !pack.features.restraints {
+            if !around.has_cloth() && !pack.features.restraints {
                 pack.clear = wide!(pack, layer.coast(pack, around));
             } else {
                 // A collider between two linked chains may miss both, and still hit their link. And
