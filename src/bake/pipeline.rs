@@ -131,7 +131,7 @@ impl<'a> Pipeline<'a> {
         Ok(Self {
             recipe,
             solve,
-            ends: Recorder::default(),
+            ends: Recorder::new(recipe.clock.timeline.keyed().len()),
             loops: None,
             reduced: Reduced::new(),
             suggested_loop: None,

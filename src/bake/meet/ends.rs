@@ -37,26 +37,28 @@ impl fmt::Debug for BakedEnds {
 }
 
 /// Keeps the ends of the poses that pass by.
-#[derive(Default)]
 pub(in crate::bake) struct Recorder {
+    /// Which of the keyed frames to keep. A range of one frame has that frame in all four places.
+    wanted: [usize; 4],
     poses: [Vec<Matrix>; 4],
     seen: usize,
 }
 
 impl Recorder {
+    /// For a bake that keys so many `frames`.
+    pub(in crate::bake) fn new(frames: usize) -> Self {
+        let last = frames.saturating_sub(1);
+        let wanted = [0, last.min(1), last.saturating_sub(1), last];
+        Self { wanted, poses: Default::default(), seen: 0 }
+    }
+
     /// Takes the next poses that the keys will play, each of `size` matrices.
     pub(in crate::bake) fn record(&mut self, played: &[Matrix], size: usize) {
-        let count = played.len() / size;
-        for (index, pose) in played.chunks_exact(size).enumerate() {
-            // A range of one frame has that frame in all four places.
-            if self.seen < 2 {
-                self.poses[self.seen..].iter_mut().for_each(|own| pose.clone_into(own));
-            }
-            if self.seen == 1 {
-                self.poses[2] = self.poses[0].clone();
-            } else if index + 2 >= count {
-                self.poses.swap(2, 3);
-                pose.clone_into(&mut self.poses[3]);
+        for pose in played.chunks_exact(size) {
+            for (kept, wanted) in self.poses.iter_mut().zip(self.wanted) {
+                if wanted == self.seen {
+                    pose.clone_into(kept);
+                }
             }
             self.seen += 1;
         }
