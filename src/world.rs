@@ -256,6 +256,20 @@ impl World {
         self.bake_buffers(poses, solved, &mut NoFit, &mut progress)
     }
 
+    /// Like [`bake`](Self::bake), but checks every pose before it writes any.
+    pub(crate) fn check_and_bake(
+        &mut self,
+        poses: &[Matrix],
+        solved: &mut [Matrix],
+        mut progress: impl FnMut(f64) -> bool,
+    ) -> Result<Report> {
+        self.check_buffers(poses, solved, self.timeline().frames)?;
+        self.check_poses(self.timeline().first_frame, poses)?;
+        let recipe = Recipe { is_checked: true, ..self.recipe() };
+        let baked = bake::between_buffers(recipe, poses, solved, &mut NoFit, &mut progress)?;
+        Ok(self.keep(baked))
+    }
+
     /// Like [`bake`](Self::bake), and fits the keyed frames to a host's channels.
     ///
     /// `channels` describes each node of the pose, and `keys` hears their curves over the keyed
@@ -339,7 +353,16 @@ impl World {
     fn recipe(&self) -> Recipe<'_> {
         let Self { layout, clock, scene, neighbours, handovers, .. } = self;
         let Self { threads, instructions, .. } = *self;
-        Recipe { layout, clock, scene, neighbours, handovers, threads, instructions }
+        Recipe {
+            layout,
+            clock,
+            scene,
+            neighbours,
+            handovers,
+            threads,
+            instructions,
+            is_checked: false,
+        }
     }
 
     fn bake_buffers(

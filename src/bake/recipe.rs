@@ -19,4 +19,6 @@ pub(crate) struct Recipe<'a> {
     /// 0 is one per core.
     pub threads: usize,
     pub instructions: InstructionSet,
+    /// Whether every input pose is known to be sound.
+    pub is_checked: bool,
 }

@@ -160,8 +160,7 @@ fn bake(
     let (timeline, nodes) = (world.timeline(), world.nodes().len());
     buffers.check(timeline.frames, nodes)?;
     if let Some((poses, solved)) = buffers.slices() {
-        world.check_poses(timeline.first_frame, poses)?;
-        return Ok(world.bake(poses, solved, progress)?);
+        return Ok(world.check_and_bake(poses, solved, progress)?);
     }
     for frame in 0..timeline.frames {
         buffers.input.read(frame * nodes, pose);

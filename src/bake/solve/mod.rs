@@ -30,6 +30,8 @@ const MAX_BLOCK_FRAMES: usize = 256;
 pub(super) struct Solve {
     engine: Engine,
     threads: usize,
+    /// Whether the engine may trust its input.
+    is_checked: bool,
     /// The clip in whose end the chains start, if not at rest.
     from: Option<BakedEnds>,
     /// Once a loop is solved, the state on its first frame.
@@ -47,7 +49,9 @@ impl Solve {
             threads = std::thread::available_parallelism().map_or(1, usize::from);
         }
         let from = recipe.handovers.get(recipe.layout, Side::Start)?.cloned();
-        Ok(Self { engine, threads: threads.max(1), from, seam: None })
+        // A loop checks all its poses before its first pass.
+        let is_checked = recipe.is_checked || recipe.clock.cycle.is_some();
+        Ok(Self { engine, threads: threads.max(1), is_checked, from, seam: None })
     }
 
     /// The state in which the keyed frames end, if the engine has not gone on beyond them.
@@ -131,9 +135,7 @@ impl Solve {
         solved: &mut [Matrix],
         progress: &mut Progress,
     ) -> Result<()> {
-        let clock = &self.engine.context.clock;
-        // A loop checks all its poses before its first pass.
-        let (origin, is_checked) = (clock.frame(0), clock.cycle.is_some());
+        let (origin, is_checked) = (self.engine.context.clock.frame(0), self.is_checked);
         let block = Block { origin, first, advance, poses, is_checked };
         self.engine.solve_on(self.threads, block, solved, &mut || progress.is_wanted())
     }
