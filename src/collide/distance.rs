@@ -201,7 +201,7 @@ fn on_capsule<R: Real>(
     let distance = offset.length();
     let mut normal = offset * distance.recip();
     let is_on_axis = !(direction.length_squared() * 1e-20 + TINY).less(offset.dot(offset));
-    if is_on_axis.any() {
+    if is_on_axis.rarely_any() {
         let any = span.unit_or(direction.unit_or(V3::X.splat(zero))).perpendicular();
         normal = V3::select(is_on_axis, direction.cross(span).unit_or(any), normal);
     }

@@ -136,7 +136,7 @@ impl<L: Lanes> Joints<L> {
                 let (above, [bone, ..]) = keyed.split_at_mut(row) else { unreachable!() };
                 let parent = parents[row].map_or(&self.keyed_anchor, |parent| &above[parent]);
                 let is_hidden = !now[row].length.above(0.0);
-                if is_hidden.any() {
+                if is_hidden.rarely_any() {
                     bone.frame = Frame::select(is_hidden, parent.frame, bone.frame);
                 }
                 let (frame, [x, y, z]) = (bone.frame, axes[row]);

@@ -31,7 +31,7 @@ impl<R: Real> Frame<R> {
         let mut unit = upright * squared.inverse_sqrt();
         // What is left of a side that lies along the axis is rounding error.
         let is_lost = squared.less(side.length_squared() * 1e-12 + TINY);
-        if is_lost.any() {
+        if is_lost.rarely_any() {
             unit = V3::select(is_lost, axis.perpendicular(), unit);
         }
         Self { axis, side: unit }

@@ -129,6 +129,18 @@ pub(crate) trait Mask:
         self.bits() != 0
     }
 
+    /// [`any`](Self::any), for a case that is rare. The usual one then runs straight on, and keeps
+    /// its registers.
+    #[inline(always)]
+    fn rarely_any(self) -> bool {
+        if self.any() {
+            cold_path();
+            true
+        } else {
+            false
+        }
+    }
+
     #[inline(always)]
     fn has(self, lane: usize) -> bool {
         self.bits() >> lane & 1 != 0
@@ -141,6 +153,11 @@ pub(crate) trait Mask:
         (0..WIDTH).filter(move |lane| bits >> lane & 1 != 0)
     }
 }
+
+/// Marks a branch as seldom taken. `std::hint::cold_path` needs Rust 1.95.
+#[cold]
+#[inline(always)]
+fn cold_path() {}
 
 /// [`WIDTH`] values in a vector register.
 pub(crate) trait Lanes: Real {

@@ -40,7 +40,7 @@ impl<R: Real> Roll<R> {
         let wanted = target.side.carried(target.axis, axis);
         let mut next = Frame::along(axis, wanted.lerp(past, twist));
         let is_folded = axis.dot(target.axis).below(0.0) | self.is_late.above(0.5);
-        if is_folded.any() {
+        if is_folded.rarely_any() {
             let most = delay.share().at_most(1.0) * FOLDED_ROLL;
             let (restrained, is_late) = restrained(self.frame, next, most);
             next = Frame::select(is_folded, restrained, next);

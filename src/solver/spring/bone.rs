@@ -3,7 +3,7 @@
 use super::flip::{Swings, keys_snap};
 use super::inertia::Inertia;
 use super::swing::{flexed_length, limit, swing};
-use crate::lanes::{Frame, Lanes, Mask, V3};
+use crate::lanes::{Frame, Lanes, Mask, V3, wide};
 use crate::setup::plan::Param;
 use crate::solver::delay::{Delay, REFERENCE_RATE};
 use crate::solver::twist::Roll;
@@ -41,6 +41,26 @@ impl<L: Lanes> Aim<L> {
     #[inline(always)]
     pub(super) fn blow(&mut self, forces: &Forces) {
         self.target += forces.at(self.origin + self.target) * self.length;
+    }
+
+    /// Takes the nearest direction that a row's hinges and its `limit` allow.
+    ///
+    /// A swing across the hinge comes off first, so that it uses up none of the limit.
+    #[cold]
+    #[inline(never)]
+    fn restrain(&mut self, pack: &Pack<L>, row: usize) {
+        self.hinge(pack, row);
+        if pack.features.limit {
+            wide!(pack, self.axis = limit(self.axis, self.keyed.axis, pack.params[row].limit_cos));
+            self.hinge(pack, row);
+        }
+    }
+
+    fn hinge(&mut self, pack: &Pack<L>, row: usize) {
+        for (lane, restraint) in pack.restraints_in(row) {
+            let held = restraint.hold_direction(self.keyed.lane(lane), self.axis.lane(lane));
+            self.axis.set_lane(lane, held);
+        }
     }
 }
 
@@ -107,13 +127,13 @@ impl<L: Lanes> SpringBone<L> {
         }
         let (swung, last) = (swing(target, past, spring), self.roll.frame.axis);
         let snap = || keys_snap(pack, row);
-        let mut axis = swings.direction(aim, swung, (past, spring), last, snap);
+        aim.axis = swings.direction(aim, swung, (past, spring), last, snap);
         if features.restraints {
-            axis = restrained(axis, aim.keyed, pack, row);
+            aim.restrain(pack, row);
         } else if features.limit {
-            axis = limit(axis, aim.keyed.axis, params.limit_cos);
+            aim.axis = limit(aim.axis, aim.keyed.axis, params.limit_cos);
         }
-        aim.axis = axis;
+        let axis = aim.axis;
 
         self.stretch = spring.splat(1.0);
         if features.flex {
@@ -137,7 +157,8 @@ impl<L: Lanes> SpringBone<L> {
     }
 
     /// Takes back as much of the twist as the bone's hinge or locks forbid.
-    #[inline(always)]
+    #[cold]
+    #[inline(never)]
     pub(super) fn restrain(&mut self, aim: &Aim<L>, pack: &Pack<L>, row: usize) {
         pack.hold(row, aim.keyed, &mut self.roll.frame);
     }
@@ -145,7 +166,7 @@ impl<L: Lanes> SpringBone<L> {
     /// Puts the masked lanes at rest on their keyed pose.
     #[inline(always)]
     pub(super) fn settle(&mut self, aim: &Aim<L>, mask: L::Mask) {
-        if mask.any() {
+        if mask.rarely_any() {
             let rest = Self::at_rest(aim);
             self.tip = V3::select(mask, rest.tip, self.tip);
             self.delayed_tip = V3::select(mask, rest.tip, self.delayed_tip);
@@ -161,22 +182,6 @@ impl<L: Lanes> SpringBone<L> {
         visitor.number(pack, row, &mut self.stretch);
         self.roll.visit(pack, row, visitor);
         self.inertia.visit(pack, row, visitor);
-    }
-}
-
-/// The nearest unit `axis` that a row's hinges and its `limit` allow.
-///
-/// A swing across the hinge comes off first, so that it uses up none of the limit.
-fn restrained<L: Lanes>(axis: V3<L>, keyed: Frame<L>, pack: &Pack<L>, row: usize) -> V3<L> {
-    let hinged = |mut axis: V3<L>| {
-        for (lane, restraint) in pack.restraints_in(row) {
-            axis.set_lane(lane, restraint.hold_direction(keyed.lane(lane), axis.lane(lane)));
-        }
-        axis
-    };
-    match hinged(axis) {
-        axis if pack.features.limit => hinged(limit(axis, keyed.axis, pack.params[row].limit_cos)),
-        axis => axis,
     }
 }
 

@@ -45,7 +45,7 @@ impl<R: Real> Swings<R> {
         // With little spring the target outweighs P, and the aim keeps its lead anyway.
         let lift = (length * LEAST_LEAD - aim.dot(last)).min(behind);
         let is_overtaken = lift.above(0.0);
-        if is_overtaken.any() {
+        if is_overtaken.rarely_any() {
             let (sideways, travel) = (last.madd(behind, pull), behind + spring * length);
             let slope_squared = sideways.length_squared() / (travel * travel);
             let straightness = (slope_squared * STRAIGHT_FALL.powi(-2)).complement().at_least(0.0);
@@ -54,7 +54,7 @@ impl<R: Real> Swings<R> {
         }
         let mut axis = aim.unit_or(keyed.axis);
         let is_too_far = axis.dot(last).less(least_cos);
-        if is_too_far.any() {
+        if is_too_far.rarely_any() {
             // The next step is limited by this one, so an error of length would grow.
             let limited = limit(axis, last, least_cos).unit_or(last);
             axis = V3::select(is_too_far & !snap(), limited, axis);
@@ -78,7 +78,7 @@ pub(super) fn keys_snap<L: Lanes>(pack: &Pack<L>, row: usize) -> L::Mask {
 #[inline(always)]
 fn unbalanced<R: Real>(axis: V3<R>, keyed: Frame<R>) -> V3<R> {
     let is_opposite = axis.dot(keyed.axis).below(OPPOSITE_COS);
-    if !is_opposite.any() {
+    if !is_opposite.rarely_any() {
         return axis;
     }
     V3::select(is_opposite, (axis + keyed.side.scale(OPPOSITE_NUDGE)).unit_or(axis), axis)

@@ -247,7 +247,7 @@ impl<L: Lanes> Layer<L> {
                     let (moved, mut turn) = (shortest.side - row.turn.side, shortest);
                     // A side that has moved by under half of that cannot have rolled too far.
                     let is_far = (most * most * 0.25).less(moved.length_squared());
-                    if is_far.any() {
+                    if is_far.rarely_any() {
                         turn = Frame::select(is_far, restrained(row.turn, shortest, most).0, turn);
                     }
                     solved.frame = Frame::select(self.bent, solved.frame.then(turn), solved.frame);
