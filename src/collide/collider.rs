@@ -13,6 +13,13 @@ pub(crate) struct Collider {
 }
 
 impl Collider {
+    /// Starts the next frame, or substep, where this one ends.
+    #[inline(always)]
+    pub(crate) fn move_to(&mut self, solid: Solid) {
+        self.before = self.now;
+        self.now = solid;
+    }
+
     /// The solid `share` of the way through the frame.
     #[inline(always)]
     pub(crate) fn at(&self, share: f64) -> Solid {
@@ -37,7 +44,7 @@ impl Collider {
     /// goes along `root` and whose bones stay within `reach` of it.
     #[inline(always)]
     pub(crate) fn travel<R: Outlined>(&self, root: Segment<R>, reach: R) -> R {
-        match (self.before, self.now) {
+        match (&self.before, &self.now) {
             (
                 Solid::Capsule { axis: from, radius, end_radius }
                 | Solid::HollowCapsule { axis: from, radius, end_radius },
@@ -50,13 +57,13 @@ impl Collider {
                 let growth = (to_radius - radius).abs().max((to_end_radius - end_radius).abs());
                 start.max(end).sqrt() + growth
             }
-            (Solid::Plane { normal: from, .. }, Solid::Plane { normal: to, .. }) => {
+            (&Solid::Plane { normal: from, .. }, &Solid::Plane { normal: to, .. }) => {
                 let rise = self.now.gap_to_point(root.end) - self.before.gap_to_point(root.start);
                 rise.abs() + reach * (to - from).length()
             }
             (Solid::Box(from) | Solid::HollowBox(from), Solid::Box(to) | Solid::HollowBox(to)) => {
                 let shift = (to.centre - from.centre).splat(reach) - (root.end - root.start);
-                shift.length() + from.corner_travel(&to)
+                shift.length() + from.corner_travel(to)
             }
             _ => reach.splat(0.0),
         }

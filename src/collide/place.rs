@@ -3,20 +3,23 @@
 use super::cuboid::Cuboid;
 use super::segment::Segment;
 use super::solid::Solid;
+use crate::Matrix;
 use crate::affine::Affine;
 use crate::lanes::Vec3;
 use crate::setup::plan::ColliderShape;
 
 impl Solid {
     /// A shape at `time`, given the world matrices of its own node and of the one at its far end.
-    pub(crate) fn place(shape: &ColliderShape, [node, to]: [Affine<f64>; 2], time: f64) -> Self {
+    #[inline(always)]
+    pub(crate) fn place(shape: &ColliderShape, [node, to]: [&Matrix; 2], time: f64) -> Self {
+        let node = Affine::new(node);
         match shape {
             ColliderShape::Capsule { start, end, radius, end_radius, .. } => {
                 let scale = node.largest_scale();
                 Self::Capsule {
                     axis: Segment {
                         start: node.point((*start).into()),
-                        end: to.point((*end).into()),
+                        end: Affine::new(to).point((*end).into()),
                     },
                     radius: radius.at(0.0, time) * scale,
                     end_radius: end_radius.at(0.0, time) * scale,

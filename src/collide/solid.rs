@@ -63,6 +63,7 @@ impl Solid {
     }
 
     /// Into how many [pieces](Self::piece) a solver takes it.
+    #[inline(always)]
     pub(crate) fn pieces(&self) -> usize {
         if matches!(self, Self::HollowBox(_)) { 6 } else { 1 }
     }

@@ -228,7 +228,10 @@ impl<L: Lanes> SurroundingsReader<L> {
         for ((solid, &index), &piece) in
             self.solids.iter_mut().zip(&self.colliders).zip(&self.pieces)
         {
-            *solid = context.rig.colliders[index].place(poses.solved, moment.time).piece(piece);
+            *solid = context.rig.colliders[index].place(poses.solved, moment.time);
+            if solid.pieces() > 1 {
+                *solid = solid.piece(piece);
+            }
         }
     }
 
@@ -247,8 +250,10 @@ impl<L: Lanes> SurroundingsReader<L> {
             }
         }
         for (collider, &now) in around.colliders.iter_mut().zip(&self.solids) {
-            let [before, now] = moment.path(collider.now, now);
-            *collider = Collider { before, now };
+            collider.move_to(now);
+            if moment.advance != Advance::Step {
+                collider.before = now;
+            }
         }
     }
 

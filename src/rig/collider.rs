@@ -2,7 +2,7 @@
 
 use super::Layout;
 use crate::Matrix;
-use crate::affine::{Affine, matrix_at};
+use crate::affine::matrix_at;
 use crate::collide::Solid;
 
 use crate::setup::plan::{Collider, ColliderShape};
@@ -23,7 +23,7 @@ impl ColliderRig {
 
     /// The solid in `pose` at `time`.
     pub(crate) fn place(&self, pose: &[Matrix], time: f64) -> Solid {
-        let nodes = self.slots.map(|slot| Affine::new(matrix_at(pose, slot)));
+        let nodes = [matrix_at(pose, self.slots[0]), matrix_at(pose, self.slots[1])];
         let solid = Solid::place(&self.shape, nodes, time);
         if self.is_hollow { solid.hollowed() } else { solid }
     }

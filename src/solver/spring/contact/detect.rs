@@ -32,7 +32,7 @@ pub(super) enum Touch {
 }
 
 /// A collider, as an island sees it in a substep.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Obstacle {
     /// How far it moves in the frame, the bones' own travel included. `None` if it has jumped, and
     /// so has no path.
@@ -44,6 +44,12 @@ pub(super) struct Obstacle {
     pub guard: Option<Guard>,
     /// Whether the root of some chain is inside it.
     pub holds_a_root: bool,
+}
+
+impl Obstacle {
+    fn new(&path: &Collider) -> Self {
+        Self { travel: None, may_touch: false, path, guard: None, holds_a_root: false }
+    }
 }
 
 pub(super) struct Detector<L: Lanes> {
@@ -67,13 +73,13 @@ pub(super) struct Detector<L: Lanes> {
 
 impl<L: Lanes> Detector<L> {
     /// Room for islands of up to `segments`, of which up to `pairs` may hit a collider.
-    pub(super) fn new(zero: L, segments: usize, colliders: usize, pairs: usize) -> Self {
+    pub(super) fn new(zero: L, segments: usize, colliders: &[Collider], pairs: usize) -> Self {
         Self {
             zero,
             previous: Vec::with_capacity(segments),
             runs: Vec::with_capacity(segments.div_ceil(WIDTH)),
             faces: Vec::with_capacity(segments.div_ceil(WIDTH)),
-            obstacles: Vec::with_capacity(colliders),
+            obstacles: colliders.iter().map(Obstacle::new).collect(),
             stride_share: 0.0,
             is_still: false,
             is_hectic: false,
@@ -151,19 +157,13 @@ impl<L: Lanes> Detector<L> {
         self.is_still = linkage.bones.iter().all(stands);
 
         self.is_hectic = false;
-        self.obstacles.clear();
         let mut needed: Option<f64> = None;
         for (index, collider) in around.colliders.iter().enumerate() {
             let travel = (!has_teleported(index)).then(|| collider.travel(root, linkage.reach));
-            let start = if travel.is_some() { collider.before } else { collider.now };
-            let obstacle = Obstacle {
-                travel: travel.map(|travel| travel + fastest.sqrt()),
-                may_touch: false,
-                holds_a_root: false,
-                path: Collider { before: start, now: start },
-                guard: around.sides.guard(index, 1.0),
-            };
-            self.obstacles.push(obstacle);
+            let obstacle = &mut self.obstacles[index];
+            obstacle.travel = travel.map(|travel| travel + fastest.sqrt());
+            (obstacle.may_touch, obstacle.holds_a_root) = (false, false);
+            obstacle.path.now = *if travel.is_some() { &collider.before } else { &collider.now };
             if bounds.gap(&collider.now) < thickest + travel.unwrap_or(0.0) {
                 self.is_still &= travel.is_none_or(|travel| travel <= still);
                 self.is_hectic |= collider.now.can_be_crossed()
@@ -172,11 +172,12 @@ impl<L: Lanes> Detector<L> {
                 self.obstacles[index].may_touch = count.is_some();
                 needed = larger(needed, count);
             }
-            if let Some(before) = around.sides.guard(index, 0.0) {
-                needed = larger(
-                    needed,
-                    Some(wide!(self, self.substeps_for_faces(linkage, index, &before))),
-                );
+            if !around.sides.is_empty()
+                && let Some(before) = around.sides.guard(index, 0.0)
+            {
+                self.obstacles[index].guard = around.sides.guard(index, 1.0);
+                let count = wide!(self, self.substeps_for_faces(linkage, index, &before));
+                needed = larger(needed, Some(count));
             }
         }
         let most = most_substeps(around.dt);
@@ -250,8 +251,10 @@ impl<L: Lanes> Detector<L> {
             self.obstacles.iter_mut().zip(&around.colliders).enumerate()
         {
             let share = if obstacle.travel.is_some() { share } else { 1.0 };
-            obstacle.path = Collider { before: obstacle.path.now, now: collider.at(share) };
-            obstacle.guard = around.sides.guard(index, share);
+            obstacle.path.move_to(collider.at(share));
+            if !around.sides.is_empty() {
+                obstacle.guard = around.sides.guard(index, share);
+            }
         }
         self.searched.clear();
     }
@@ -267,12 +270,18 @@ impl<L: Lanes> Detector<L> {
         }
         self.searched.clear();
         self.searched.extend(tips);
-        self.pairs.clear();
+        wide!(self, self.search_all(linkage));
+    }
+
+    #[inline(always)]
+    fn search_all(&mut self, linkage: &Linkage) {
+        let mut pairs = std::mem::take(&mut self.pairs);
+        pairs.clear();
         self.slack = f64::INFINITY;
-        let (bounds, thickest) = wide!(self, self.load(linkage));
+        let (bounds, thickest) = self.load(linkage);
         for index in 0..self.obstacles.len() {
             let Obstacle { travel, path: Collider { now: solid, .. }, guard, .. } =
-                self.obstacles[index];
+                &self.obstacles[index];
             let size = if solid.has_size() {
                 solid.radius() + thickest
             } else {
@@ -282,23 +291,31 @@ impl<L: Lanes> Detector<L> {
                 .filter(|_| solid.can_be_crossed())
                 .map_or(0.0, |travel| travel * self.stride_share);
             let margin = SEARCH_MARGIN * size;
-            let distance = bounds.gap(&solid) - thickest - stride;
+            let distance = bounds.gap(solid) - thickest - stride;
             self.slack = self.slack.min(
                 if guard.is_some() { margin } else { margin.max(distance) } - CONTACT_MARGIN * size,
             );
             if distance < margin || guard.is_some() {
                 let holds =
-                    |chain: &IslandChain| linkage.root_depth(&solid, chain.bones.start) > 0.0;
+                    |chain: &IslandChain| linkage.root_depth(solid, chain.bones.start) > 0.0;
                 self.obstacles[index].holds_a_root = linkage.chains.iter().any(holds);
-                wide!(self, self.search(linkage, index, margin, stride));
+                self.search(linkage, index, margin, stride, &mut pairs);
             }
         }
+        self.pairs = pairs;
     }
 
     /// Adds the pairs of one collider that are within `margin`, or that it passed in its `stride`.
     #[inline(always)]
-    fn search(&mut self, linkage: &Linkage, collider: usize, margin: f64, stride: f64) {
-        let Obstacle { path, guard, .. } = self.obstacles[collider];
+    fn search(
+        &self,
+        linkage: &Linkage,
+        collider: usize,
+        margin: f64,
+        stride: f64,
+        pairs: &mut Vec<Pair>,
+    ) {
+        let Obstacle { path, guard, .. } = &self.obstacles[collider];
         for index in 0..self.runs.len() {
             let (segments, radius) = self.runs[index];
             let hits = linkage.hits(self.zero, collider, index);
@@ -310,7 +327,7 @@ impl<L: Lanes> Detector<L> {
                 is_near = nearest.gap.less(L::select(is_fast, radius + stride, radius) + margin);
             }
             let mut is_suspect = is_near;
-            if let Some(guard) = &guard {
+            if let Some(guard) = guard {
                 let home @ [u, v] = linkage.homes(self.zero, collider, index);
                 is_suspect =
                     is_near | ((u * u + v * v).above(0.0) & !guard.is_clear(home, segments));
@@ -327,12 +344,12 @@ impl<L: Lanes> Detector<L> {
                     },
                     None => self.origin(linkage, segment, collider, is_fast.has(lane)),
                 };
-                self.add(linkage, Pair { segment, collider, touch });
+                add(pairs, linkage, Pair { segment, collider, touch });
             }
-            if let Some(guard) = &guard {
+            if let Some(guard) = guard {
                 for lane in (hits & self.faces_near(index, guard, margin)).lanes() {
                     let segment = index * WIDTH + lane;
-                    self.add(linkage, Pair { segment, collider, touch: Touch::Face });
+                    add(pairs, linkage, Pair { segment, collider, touch: Touch::Face });
                 }
             }
         }
@@ -347,13 +364,6 @@ impl<L: Lanes> Detector<L> {
         let ((bounds, is_face), (centre, size)) = (self.faces[bounds], guard.ball());
         let reach = self.runs[run].1 + (size + margin);
         is_face & bounds.squared_gap(&Bounds::of(centre.splat(self.zero))).less(reach * reach)
-    }
-
-    fn add(&mut self, linkage: &Linkage, pair: Pair) {
-        let is_hidden = linkage.bones.get(pair.segment).is_some_and(|bone| bone.length == 0.0);
-        if !is_hidden && self.pairs.len() < self.pairs.capacity() {
-            self.pairs.push(pair);
-        }
     }
 
     /// The side of a collider that a segment came from.
@@ -390,6 +400,15 @@ impl<L: Lanes> Detector<L> {
             }
         }
         (bounds.across_lanes(), thickest.to_array().into_iter().fold(0.0, f64::max))
+    }
+}
+
+/// Keeps a pair, if its segment is shown and there is room.
+#[inline(always)]
+fn add(pairs: &mut Vec<Pair>, linkage: &Linkage, pair: Pair) {
+    let is_hidden = linkage.bones.get(pair.segment).is_some_and(|bone| bone.length == 0.0);
+    if !is_hidden && pairs.len() < pairs.capacity() {
+        pairs.push(pair);
     }
 }
 

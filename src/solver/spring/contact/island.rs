@@ -37,7 +37,7 @@ impl<L: Lanes> Scratch<L> {
         let colliders = around.colliders.len();
         let pairs = segments * (2 * colliders).min(MOST_PAIRS);
         Self {
-            detector: Detector::new(zero, segments, colliders, pairs),
+            detector: Detector::new(zero, segments, &around.colliders, pairs),
             descent: Descent::new(segments, bones, joints, longest, colliders),
         }
     }
