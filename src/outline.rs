@@ -162,14 +162,14 @@ impl Outline {
             let radius = rig.link_radius(index, pose, time);
             outline.rungs.push(OutlineRung { start, end, radius, penetration: 0.0 });
         }
-        for collider in &rig.colliders {
-            let solid = collider.place(pose, time);
+        let solids: Vec<Solid> = rig.solids(pose, time).collect();
+        for solid in &solids {
             outline
                 .colliders
-                .push(OutlineCollider { shape: Shape::new(&solid), inside: solid.is_hollow() });
+                .push(OutlineCollider { shape: Shape::new(solid), inside: solid.is_hollow() });
         }
 
-        Depths::new(rig, InstructionSet::Best).measure(rig, time, pose, &mut |depth| {
+        Depths::new(rig, InstructionSet::Best).measure(rig, time, pose, &solids, &mut |depth| {
             if rig.is_judged_by_skin(depth.element.bone(rig).0) {
                 return;
             }

@@ -104,6 +104,7 @@ impl BoneRig {
     }
 
     /// The joint that the bone ends on, if it does.
+    #[inline]
     pub(crate) fn child(&self) -> Option<usize> {
         (self.aims.len() == 1 && self.gain == 1.0).then(|| self.aims[0])
     }
@@ -121,7 +122,11 @@ impl BoneRig {
     #[inline]
     pub(crate) fn segment(&self, pose: &[Matrix]) -> Segment<f64> {
         let start = position(&pose[self.slot]);
-        Segment { start, end: start + self.vector(pose) }
+        let vector = match self.child() {
+            Some(child) => position(&pose[child]) - start,
+            None => self.vector(pose),
+        };
+        Segment { start, end: start + vector }
     }
 }
 

@@ -32,6 +32,7 @@ pub(crate) use schedule::{Schedule, Source, UnitRig};
 pub(crate) use skin::{CLOTH_SHARE, Exposure, Obstacle, Panel, PosedSkin, SkinRig};
 
 use crate::affine::Affine;
+use crate::collide::Solid;
 use crate::freedom::Mobility;
 use crate::setup::plan::Param;
 use crate::skin::Flesh;
@@ -88,6 +89,11 @@ impl Rig {
         rig.schedule = Schedule::new(&rig, pose)?;
         rig.skin = SkinRig::new(&rig, pose);
         Ok(rig)
+    }
+
+    /// Each collider in `pose` at `time`.
+    pub(crate) fn solids(&self, pose: &[Matrix], time: f64) -> impl Iterator<Item = Solid> {
+        self.colliders.iter().map(move |collider| collider.place(pose, time))
     }
 
     /// The thickness of a chain's bone in `pose` at `time`, in the world.

@@ -51,8 +51,6 @@ pub(crate) struct Depths {
     instructions: InstructionSet,
     /// The solvers' packs that list a collider.
     packs: Vec<Pack>,
-    /// Each collider in the pose at hand.
-    solids: Vec<Solid>,
     /// The colliders that come near the pack at hand.
     near: Vec<usize>,
     /// For each chain, whether any came near its pack.
@@ -75,13 +73,14 @@ struct Row {
     ends: Ends,
 }
 
-/// Where a row's bones end. The first two cases spare most rows the general formula.
+/// Where a row's bones end.
 enum Ends {
     /// On these joints of the next row.
     Children([usize; WIDTH]),
-    /// At these points in their own joints' spaces.
-    Tips([Vec3; WIDTH]),
-    Mixed,
+    /// Where a [`BoneRig`] with one aim does. One with none aims at its own joint.
+    Aimed { aims: [usize; WIDTH], gains: [f64; WIDTH], offsets: [Vec3; WIDTH] },
+    /// Some lane aims at several joints, so each is read alone.
+    Forked,
 }
 
 impl Depths {
@@ -89,7 +88,7 @@ impl Depths {
         let packs = rig.schedule.jobs.iter().flatten().flat_map(|unit| &unit.packs);
         let packs = packs.filter_map(|chains| Pack::new(rig, chains)).collect();
         let in_reach = vec![false; rig.chains.len()];
-        Self { instructions, packs, solids: Vec::new(), near: Vec::new(), in_reach }
+        Self { instructions, packs, near: Vec::new(), in_reach }
     }
 
     /// For each chain, whether a collider may have touched it in the last pose.
@@ -97,20 +96,19 @@ impl Depths {
         &self.in_reach
     }
 
-    /// Tells `found` of each element of `pose` that is inside a collider at `time`.
+    /// Tells `found` of each element of `pose` that is inside one of its `solids` at `time`.
     pub(crate) fn measure(
         &mut self,
         rig: &Rig,
         time: f64,
         pose: &[Matrix],
+        solids: &[Solid],
         found: &mut dyn FnMut(Depth),
     ) {
         if self.packs.is_empty() {
             return;
         }
-        self.solids.clear();
-        self.solids.extend(rig.colliders.iter().map(|collider| collider.place(pose, time)));
-        let Self { instructions, packs, solids, near, in_reach } = self;
+        let Self { instructions, packs, near, in_reach } = self;
         let posed = Posed { rig, time, pose, solids };
         instructions.run(MeasureBones { posed, packs, near, in_reach, found });
         (0..rig.links.len()).for_each(|link| measure_link(posed, link, found));
@@ -142,10 +140,14 @@ impl Pack {
         let [bones, next] = [row, row + 1].map(|row| self.bones(rig, row));
         let ends = if (0..WIDTH).all(|lane| bones[lane].child() == Some(next[lane].slot)) {
             Ends::Children(next.map(|bone| bone.slot))
-        } else if bones.iter().all(|bone| bone.aims.is_empty()) {
-            Ends::Tips(bones.map(|bone| bone.offset))
+        } else if bones.iter().all(|bone| bone.aims.len() <= 1) {
+            Ends::Aimed {
+                aims: bones.map(|bone| bone.aims.first().copied().unwrap_or(bone.slot)),
+                gains: bones.map(|bone| bone.gain),
+                offsets: bones.map(|bone| bone.offset),
+            }
         } else {
-            Ends::Mixed
+            Ends::Forked
         };
         Row { joints: bones.map(|bone| bone.slot), ends }
     }
@@ -167,14 +169,18 @@ impl Pack {
     ) -> Segment<L> {
         let Row { joints, ends } = &self.rows[row];
         let joints = matrices(pose, joints);
+        let start = positions(zero, joints);
         let end = match ends {
             Ends::Children(children) => positions(zero, matrices(pose, children)),
-            Ends::Tips(tips) => Affine::gather(zero, joints).point(Vec3::gather(zero, *tips)),
-            Ends::Mixed => {
+            Ends::Aimed { aims, gains, offsets } => {
+                let tip = Affine::gather(zero, joints).point(Vec3::gather(zero, *offsets));
+                (positions(zero, matrices(pose, aims)) - start).madd(zero.load(gains), tip)
+            }
+            Ends::Forked => {
                 Vec3::gather(zero, self.bones(rig, row).map(|own| own.segment(pose).end))
             }
         };
-        Segment { start: positions(zero, joints), end }
+        Segment { start, end }
     }
 
     #[inline(always)]
@@ -255,8 +261,7 @@ impl MeasureBones<'_> {
         }
         for row in 0..pack.rows.len() {
             let segments = pack.segments(zero, posed, row);
-            let mut bounds = Bounds::of(segments.start);
-            bounds.include(segments.end);
+            let bounds = segments.bounds();
             for &collider in &*self.near {
                 let solid = &solids[collider];
                 if !bounds.gap(solid).below(thickest).any() {

@@ -26,6 +26,7 @@ use self::skin::Exposures;
 use self::through::{Breach, Enclosure};
 use self::tuning::*;
 use crate::affine::position;
+use crate::collide::Solid;
 use crate::engine::Context;
 use crate::lanes::InstructionSet;
 use crate::rig::Rig;
@@ -33,6 +34,8 @@ use crate::{ConflictKind, Matrix};
 
 pub(super) struct Audit {
     context: Arc<Context>,
+    /// Each collider in the pose at hand.
+    solids: Vec<Solid>,
     depths: Depths,
     limits: Vec<Limits>,
     enclosures: Vec<Enclosure>,
@@ -54,6 +57,7 @@ impl Audit {
         let (rig, chains) = (&context.rig, 0..context.rig.chains.len());
         Self {
             context: Arc::clone(context),
+            solids: Vec::new(),
             depths: Depths::new(rig, instructions),
             limits: chains.clone().filter_map(|chain| Limits::new(rig, chain, pose)).collect(),
             enclosures: Enclosure::all(rig, pose),
@@ -71,12 +75,17 @@ impl Audit {
 
     /// Measures the next poses that the keys will play, from the timeline's frame `first`.
     pub(super) fn measure(&mut self, first: usize, input: &[Matrix], played: &[Matrix]) {
-        let Self { context, depths, limits, enclosures, pinned, pops, exposures, findings } = self;
+        let Self { context, solids, depths, limits, enclosures, pinned, pops, exposures, findings } =
+            self;
         let (Context { rig, clock, .. }, size) = (&**context, context.pose_size());
         let poses = input.chunks_exact(size).zip(played.chunks_exact(size));
         for (index, (input, played)) in (first..).zip(poses) {
             let (frame, time) = (clock.frame(index).round() as i64, clock.frame(index) / clock.fps);
-            depths.measure(rig, time, played, &mut |depth| note_depth(findings, rig, frame, depth));
+            solids.clear();
+            solids.extend(rig.solids(played, time));
+            depths.measure(rig, time, played, solids, &mut |depth| {
+                note_depth(findings, rig, frame, depth)
+            });
             for limits in &*limits {
                 for (bone, degrees) in limits.excesses(rig, time, input, played) {
                     if degrees > CONFLICT_DEGREES {
@@ -89,10 +98,15 @@ impl Audit {
                 note_hinges(findings, rig, frame, input, played);
             }
             for enclosure in &mut *enclosures {
-                enclosure.measure(rig, time, played, |Breach { chain, bone, collider, share }| {
-                    let cause = Cause::new(bone, ConflictKind::Through, Some(collider));
-                    findings[chain].note(cause, frame, share);
-                });
+                enclosure.measure(
+                    rig,
+                    played,
+                    solids,
+                    |Breach { chain, bone, collider, share }| {
+                        let cause = Cause::new(bone, ConflictKind::Through, Some(collider));
+                        findings[chain].note(cause, frame, share);
+                    },
+                );
             }
             for &chain in &*pinned {
                 if let Some((bone, miss)) = missed_pin(rig, chain, input, played) {
@@ -106,6 +120,7 @@ impl Audit {
                 context,
                 clock.frame(index),
                 poses,
+                solids,
                 in_reach,
                 |Pop { chain, bone, share }| {
                     let cause = Cause::new(bone, ConflictKind::Pop, None);

@@ -37,9 +37,10 @@ pub(super) struct Pops {
 impl Pops {
     pub(super) fn new(rig: &Rig) -> Self {
         let swings = |&chain: &usize| rig.chains[chain].length > 0.0;
-        let chains = (0..rig.chains.len()).filter(swings);
+        let watches = (0..rig.chains.len()).filter(swings).map(|chain| Watch::new(rig, chain));
+        let may_pop = |watch: &Watch| watch.left > 0.0 || !rig.colliders.is_empty();
         Self {
-            chains: chains.map(|chain| Watch::new(rig, chain)).collect(),
+            chains: watches.filter(may_pop).collect(),
             solids: Default::default(),
             can_shake: !flutters(&rig.layout.plan),
         }
@@ -51,15 +52,18 @@ impl Pops {
         context: &Context,
         frame: f64,
         [input, played]: [&[Matrix]; 2],
+        solids: &[Solid],
         in_reach: &[bool],
         mut found: impl FnMut(Pop),
     ) {
+        if self.chains.is_empty() {
+            return;
+        }
         let Context { rig, clock, .. } = context;
         let seconds = clock.fps.recip();
         let is_cut = clock.is_reset(frame) || explodes(&rig.layout.plan, frame * seconds, seconds);
         self.solids.rotate_right(1);
-        self.solids[0].clear();
-        self.solids[0].extend(rig.colliders.iter().map(|own| own.place(played, frame * seconds)));
+        solids.clone_into(&mut self.solids[0]);
 
         let step = Step {
             decay: (-seconds / MEMORY).exp(),
@@ -146,8 +150,9 @@ struct Watch {
     seen: usize,
     /// What happens anywhere on a chain shows at its ends or halfway down.
     probes: Vec<Probe>,
-    /// The root on the last frames, the latest first.
-    roots: [Track; HISTORY],
+    root: Track,
+    /// Where that was on the last frames, the latest first.
+    roots: [Vec3; HISTORY],
     /// The input's greatest speed and acceleration of late, squared.
     speed: f64,
     acceleration: f64,
@@ -169,7 +174,8 @@ impl Watch {
             left,
             seen: 0,
             probes,
-            roots: [Track::STILL; HISTORY],
+            root: Track::STILL,
+            roots: [Vec3::ZERO; HISTORY],
             speed: 0.0,
             acceleration: 0.0,
         }
@@ -180,9 +186,10 @@ impl Watch {
         let [keyed_root, root] = [input, played].map(|pose| position(&pose[rig.bones[0].slot]));
         self.seen += 1;
         self.roots.copy_within(..HISTORY - 1, 1);
-        self.roots[0].advance(root, self.seen);
+        self.roots[0] = root;
+        self.root.advance(root, self.seen);
         // A root that changes its pace leaves the chain moving at the difference.
-        let (push, kept) = (self.roots[0].acceleration.length_squared(), step.decay * step.decay);
+        let (push, kept) = (self.root.acceleration.length_squared(), step.decay * step.decay);
         self.speed = push.max(self.speed * kept);
         self.acceleration = push.max(self.acceleration * kept);
         for probe in &mut self.probes {
@@ -253,8 +260,8 @@ impl Watch {
         for &collider in rig.schedule.pairs.listed(self.chain) {
             for (solids, roots) in solids.windows(2).zip(self.roots.windows(2)) {
                 let path = Collider { before: solids[1][collider], now: solids[0][collider] };
-                let travel = path.travel(Segment { start: roots[1].at, end: roots[0].at }, reach);
-                if path.now.gap_to_point(roots[0].at) < reach + travel {
+                let travel = path.travel(Segment { start: roots[1], end: roots[0] }, reach);
+                if path.now.gap_to_point(roots[0]) < reach + travel {
                     fastest = fastest.max(travel);
                 }
             }

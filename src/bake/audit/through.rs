@@ -20,8 +20,7 @@ pub(super) struct Enclosure {
     sides: Sides,
     /// The chain and the row of the bones on both sides of each face.
     faces: Vec<[(usize, usize); 2]>,
-    /// Working memory: the colliders and the faces in the pose at hand.
-    solids: Vec<Solid>,
+    /// Working memory: the faces in the pose at hand.
     posed: Vec<(Face, Bounds<f64>)>,
 }
 
@@ -33,7 +32,7 @@ impl Enclosure {
             let ends = rig.links.iter().map(|link| link.ends);
             let faces =
                 ends.filter_map(|[a, b]| Some([in_ring(a.tip)?, in_ring(b.tip)?])).collect();
-            Self { sides, faces, solids: Vec::new(), posed: Vec::new() }
+            Self { sides, faces, posed: Vec::new() }
         };
         RingRig::all(rig, pose).into_iter().map(enclosure).collect()
     }
@@ -42,13 +41,11 @@ impl Enclosure {
     pub(super) fn measure(
         &mut self,
         rig: &Rig,
-        time: f64,
         pose: &[Matrix],
+        solids: &[Solid],
         mut found: impl FnMut(Breach),
     ) {
-        let Self { sides, faces, solids, posed } = self;
-        solids.clear();
-        solids.extend(rig.colliders.iter().map(|collider| collider.place(pose, time)));
+        let Self { sides, faces, posed } = self;
         let segment = |(chain, row): (usize, usize)| rig.chains[chain].bones[row].segment(pose);
         posed.clear();
         let face = |&[from, to]: &[(usize, usize); 2]| Face([segment(from), segment(to)]);
