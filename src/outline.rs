@@ -181,7 +181,7 @@ impl Outline {
             };
             *deepest = deepest.max(depth.share);
         });
-        if let Some(skin) = &rig.skin {
+        if let Some(skin) = rig.skin() {
             skin.measure(rig, time, pose, &mut PosedSkin::default(), |exposure| {
                 let Exposure { bone: (chain, _), is_fixed: fixed, point, depth, .. } = exposure;
                 if is_skin_conflict(context, &exposure) {

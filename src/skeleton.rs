@@ -1,11 +1,11 @@
 //! The host's node hierarchy: names, parents, and the rest pose and skins if it has them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::DMat4;
 
 use crate::affine::IDENTITY;
-use crate::skin::Surface;
+use crate::skin::{SkinCache, Surface};
 use crate::{Error, Matrix, Result, Skin, poses};
 
 /// The nodes that a setup may name, parents first.
@@ -13,8 +13,8 @@ use crate::{Error, Matrix, Result, Skin, poses};
 pub struct Skeleton {
     nodes: Vec<Node>,
     skins: Vec<Arc<Skin>>,
-    /// Made on first use, and shared by copies, so that many clips pay for it once.
-    surface: Arc<OnceLock<Surface>>,
+    /// Replaced when a skin or the rest pose changes.
+    skin_cache: Arc<SkinCache>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ impl Skeleton {
         };
         poses::check_rest(name, matrix)?;
         *rest = Some(Box::new(*matrix));
-        self.surface = Arc::default();
+        self.skin_cache = Arc::default();
         Ok(())
     }
 
@@ -117,14 +117,18 @@ impl Skeleton {
             }
         }
         self.skins.push(Arc::new(skin));
-        self.surface = Arc::default();
+        self.skin_cache = Arc::default();
         Ok(())
     }
 
     /// All the skins as one mesh, which is empty if there are none.
     pub(crate) fn surface(&self) -> &Surface {
         let rest = |node: usize| *self.rest(node).unwrap_or(&IDENTITY);
-        self.surface.get_or_init(|| Surface::merge(&self.skins, rest))
+        self.skin_cache.merged.get_or_init(|| Surface::merge(&self.skins, rest))
+    }
+
+    pub(crate) fn skin_cache(&self) -> &Arc<SkinCache> {
+        &self.skin_cache
     }
 
     /// The number of nodes.

@@ -1,10 +1,12 @@
 //! Which nodes make up a pose. This needs the setup and the skeleton, but no pose yet.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use crate::affine::position;
 use crate::setup::plan::{Chain, Collider, Param, Plan, Tip};
-use crate::skin::Surface;
+use crate::skin::{SkinCache, Surface};
 use crate::{Matrix, Skeleton};
 
 /// One matrix of a pose: which node it belongs to, and what a bake does to that node.
@@ -47,10 +49,11 @@ pub(crate) struct Layout {
     /// By slot: whether the node is a joint that the one before it in its chain does not carry.
     pub is_loose: Vec<bool>,
     /// The skins, on slots, if a chain carries any of them.
-    pub surface: Option<Surface>,
+    pub surface: Option<Arc<Surface>>,
     /// With those, for each slot: where the joint's own bone may end at rest, which is at any child
     /// that is no chain's.
     pub bone_ends: Vec<Vec<DVec3>>,
+    pub(super) skin_cache: Arc<SkinCache>,
     /// By node.
     slots: Vec<Option<usize>>,
 }
@@ -136,8 +139,21 @@ impl Layout {
                 ends.push(position(rest).into());
             }
         }
-        let surface = surface.map(|all| all.renumbered(slot));
-        Self { plan, nodes, names, rest, is_prop, is_loose: loose, surface, bone_ends, slots }
+        let skin_cache = Arc::clone(skeleton.skin_cache());
+        let surface = surface
+            .map(|all| skin_cache.on_slots.get(needed().collect(), |_| all.renumbered(slot)));
+        Self {
+            plan,
+            nodes,
+            names,
+            rest,
+            is_prop,
+            is_loose: loose,
+            surface,
+            bone_ends,
+            skin_cache,
+            slots,
+        }
     }
 
     /// The slot of a node that the plan mentions.

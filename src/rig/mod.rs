@@ -18,7 +18,7 @@ mod ring;
 mod schedule;
 mod skin;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use chain::{Attachment, BoneRig, ChainRig};
 pub(crate) use collider::ColliderRig;
@@ -29,7 +29,7 @@ pub(crate) use links::{LinkRig, nearly_closes};
 pub(crate) use rest::RestMatrices;
 pub(crate) use ring::{RingChain, RingRig};
 pub(crate) use schedule::{Schedule, Source, UnitRig};
-pub(crate) use skin::{CLOTH_SHARE, Exposure, Obstacle, Panel, PosedSkin, SkinRig};
+pub(crate) use skin::{Exposure, Obstacle, Panel, PosedSkin, SkinRig};
 
 use crate::affine::Affine;
 use crate::collide::Solid;
@@ -51,8 +51,10 @@ pub(crate) struct Rig {
     /// By slot: the joint's hinge and locks. It is empty if no joint has any.
     pub mobilities: Vec<Option<Mobility>>,
     pub schedule: Schedule,
-    /// Set if a chain carries a mesh.
-    pub skin: Option<SkinRig>,
+    /// The pose that it was compiled with, if the layout has skins.
+    first: Option<Vec<Matrix>>,
+    /// Made on first use, because stepping needs none.
+    skin: OnceLock<Option<SkinRig>>,
 }
 
 impl Rig {
@@ -76,6 +78,7 @@ impl Rig {
         let links = links::compile(&layout, &chains, &attachments, pose);
         let mobilities = freedom::compile(&layout, &mut chains, pose);
         let schedule = Schedule::default();
+        let first = layout.surface.is_some().then(|| pose.to_vec());
         let mut rig = Self {
             layout,
             chains,
@@ -84,11 +87,16 @@ impl Rig {
             attachments,
             mobilities,
             schedule,
-            skin: None,
+            first,
+            skin: OnceLock::new(),
         };
         rig.schedule = Schedule::new(&rig, pose)?;
-        rig.skin = SkinRig::new(&rig, pose);
         Ok(rig)
+    }
+
+    /// `None` if no chain carries a mesh.
+    pub(crate) fn skin(&self) -> Option<&SkinRig> {
+        self.skin.get_or_init(|| SkinRig::new(self, self.first.as_ref()?)).as_ref()
     }
 
     /// Each collider in `pose` at `time`.
@@ -115,7 +123,7 @@ impl Rig {
 
     /// Whether a chain carries a mesh.
     pub(crate) fn is_clothed(&self, chain: usize) -> bool {
-        self.skin.as_ref().is_some_and(|skin| skin.is_clothed[chain])
+        self.skin().is_some_and(|skin| skin.is_clothed[chain])
     }
 
     /// Whether a chain is judged by its mesh alone, which may lie far from its bones.
@@ -130,7 +138,7 @@ impl Rig {
 
     /// The skin that a collider stands for, if there is any.
     pub(crate) fn flesh_of(&self, collider: usize) -> Option<&Flesh> {
-        self.skin.as_ref()?.flesh_of(self, collider)
+        self.skin()?.flesh_of(self, collider)
     }
 
     /// The chain and the row of the bone that a node is, or rides on.

@@ -1,35 +1,31 @@
 //! The skins, parted into what the chains carry and the body under it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::links::goes_round;
 use super::{Layout, RestMatrices, Rig, RingRig};
 use crate::Matrix;
+use crate::affine::IDENTITY;
 use crate::collide::Part;
 use crate::setup::plan::ColliderShape;
-use crate::skin::{Crossing, Flesh, PosedFlesh, PosedSheet, Sheet, Surface};
+use crate::skin::{Crossing, Flesh, PartedNode, Parts, PosedFlesh, PosedSheet, Surface};
 
-/// A triangle is cloth if chains have this share of one of its corners.
-pub(crate) const CLOTH_SHARE: f64 = 0.1;
-/// It is free if they have this share of all three. What has less is tied to the body.
+/// A triangle is free if chains have this share of all three corners. What has less is tied to the
+/// body.
 const FREE_SHARE: f64 = 0.99;
 /// Flesh belongs inside a ring if that covers this share of it at rest.
 const COVERED_SHARE: f64 = 0.1;
-/// The most vertices of the cloth and of the body that are measured.
-const CLOTH_VERTICES: usize = 3_000;
-const BODY_VERTICES: usize = 8_000;
 
 #[derive(Debug)]
 pub(crate) struct SkinRig {
-    cloth: Sheet,
+    parts: Arc<Parts>,
     /// For each triangle of the cloth.
     panels: Vec<Panel>,
-    /// Ascending by slot.
-    body: Vec<Flesh>,
-    /// For each of those, how it counts where it shows through each triangle. It is empty if it
-    /// never does.
+    /// For each flesh of the body, how it counts where it shows through each triangle. It is empty
+    /// if it never does.
     verdicts: Vec<Vec<Verdict>>,
     props: Vec<Prop>,
     /// For each chain, whether it carries any cloth.
@@ -97,28 +93,20 @@ pub(crate) struct PosedSkin(PosedSheet, PosedFlesh);
 impl SkinRig {
     /// `None` if no chain carries a mesh. `first` is the pose that the rig was compiled with.
     pub(super) fn new(rig: &Rig, first: &[Matrix]) -> Option<Self> {
-        let surface = rig.layout.surface.as_ref()?;
-        let share = |surface: &Surface, vertex| surface.share(vertex, |s| rig.bone_of(s).is_some());
-        let shares: Vec<f64> = (0..surface.vertices.len()).map(|v| share(surface, v)).collect();
-        let mut cloth =
-            surface.part(|vertex| shares[vertex] >= CLOTH_SHARE).thinned(CLOTH_VERTICES);
-        let panels: Vec<_> = cloth.triangles.iter().map(|t| Panel::new(rig, &cloth, t)).collect();
-        let mut is_carried = panels.iter().map(Option::is_some);
-        cloth.triangles.retain(|_| is_carried.next() == Some(true));
-        let panels: Vec<Panel> = panels.into_iter().flatten().collect();
+        let parts = parts(rig, rig.layout.surface.as_ref()?, first);
+        let cloth = &parts.cloth.surface;
+        let panel = |corners| Panel::new(rig, cloth, corners).expect("a chain moves the cloth");
+        let panels: Vec<Panel> = cloth.triangles.iter().map(panel).collect();
         panels.first()?;
 
         let mut is_clothed = vec![false; rig.chains.len()];
         panels.iter().for_each(|panel| is_clothed[panel.bone.0] = true);
-        let cloth = Sheet::new(cloth);
         let rests = rig.layout.rest.iter().zip(first);
         let rest: Vec<Matrix> = rests.map(|(rest, first)| rest.unwrap_or(*first)).collect();
-        let (body, wraps) =
-            (body(rig, surface, &shares, &cloth, &rest), Wrap::all(rig, &rest, first));
-        let mut skin =
-            Self { cloth, panels, body, verdicts: Vec::new(), props: Vec::new(), is_clothed };
-        skin.verdicts = skin.body.iter().map(|flesh| skin.verdicts(rig, flesh, &wraps)).collect();
-        skin.props = Prop::all(rig, &skin.cloth.surface, first);
+        let (wraps, props) = (Wrap::all(rig, &rest, first), Prop::all(rig, cloth, first));
+        let mut skin = Self { parts, panels, verdicts: Vec::new(), props, is_clothed };
+        let body = skin.parts.body.iter();
+        skin.verdicts = body.map(|flesh| skin.verdicts(rig, flesh, &wraps)).collect();
         Some(skin)
     }
 
@@ -129,7 +117,7 @@ impl SkinRig {
 
     /// The skin of the joint in a slot, if it has any.
     pub(crate) fn flesh(&self, slot: usize) -> Option<&Flesh> {
-        self.body.iter().find(|flesh| flesh.node == slot)
+        self.parts.body.iter().find(|flesh| flesh.node == slot)
     }
 
     /// A wrap answers only for the flesh that it covers at rest, or that its colliders stand for. A
@@ -173,10 +161,10 @@ impl SkinRig {
         let mut found = |Panel { bone, is_fixed }, obstacle, point, depth| {
             found(Exposure { bone, is_fixed, obstacle, point, depth });
         };
-        self.cloth.pose(pose, cloth);
-        let body = self.body.iter().zip(&self.verdicts);
+        self.parts.cloth.pose(pose, cloth);
+        let body = self.parts.body.iter().zip(&self.verdicts);
         for (flesh, verdicts) in body.filter(|(_, verdicts)| !verdicts.is_empty()) {
-            flesh.crossings(pose, (&self.cloth, cloth), 0.0, scratch, |crossing| {
+            flesh.crossings(pose, (&self.parts.cloth, cloth), 0.0, scratch, |crossing| {
                 let Crossing { triangle, skin, gap, .. } = crossing;
                 let is_fixed = verdicts[triangle] == Verdict::Fixed;
                 if verdicts[triangle] != Verdict::Hidden {
@@ -275,24 +263,20 @@ pub(super) fn joint_of(rig: &Rig, collider: usize) -> Option<usize> {
     std::iter::successors(node, |&slot| nodes[slot].parent).find(|&slot| !is_prop[slot])
 }
 
-/// The flesh of each joint: the vertices that no chain moves, and that are no corner of the cloth.
-fn body(rig: &Rig, all: &Surface, shares: &[f64], cloth: &Sheet, rest: &[Matrix]) -> Vec<Flesh> {
-    let mut is_body: Vec<bool> = shares.iter().map(|&share| share == 0.0).collect();
-    for corners in all.triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
-        if corners.iter().any(|&corner| shares[corner] >= CLOTH_SHARE) {
-            corners.iter().for_each(|&corner| is_body[corner] = false);
-        }
+/// The cloth and the body of the layout's `surface`. Rigs that differ only in their settings or
+/// their first pose share them.
+fn parts(rig: &Rig, surface: &Surface, first: &[Matrix]) -> Arc<Parts> {
+    let layout = &rig.layout;
+    let mut rest = vec![&IDENTITY; first.len()];
+    for slot in surface.nodes() {
+        rest[slot] = layout.rest[slot].as_ref().unwrap_or(&first[slot]);
     }
-    let body = all.points((0..is_body.len()).filter(|&v| is_body[v])).thinned(BODY_VERTICES);
-    let mut owned: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (index, vertex) in body.vertices.iter().enumerate() {
-        owned.entry(vertex.owner).or_default().push(index);
-    }
-
-    let mut posed = PosedSheet::default();
-    cloth.pose(rest, &mut posed);
-    let flesh = |(slot, vertices): (usize, Vec<usize>)| {
-        Flesh::new(slot, body.points(vertices), &rig.layout.bone_ends[slot], rest, (cloth, &posed))
+    let node = |slot: usize| PartedNode {
+        node: layout.nodes[slot].node,
+        is_carried: rig.bone_of(slot).is_some(),
+        rest: *rest[slot],
+        bone_ends: layout.bone_ends[slot].clone(),
     };
-    owned.into_iter().map(flesh).collect()
+    let nodes = (0..first.len()).map(node).collect();
+    layout.skin_cache.parts.get(nodes, |nodes| Parts::new(surface, nodes))
 }

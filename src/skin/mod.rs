@@ -5,6 +5,8 @@
 //! part that belongs to one of the body's joints is its [`Flesh`].
 
 mod flesh;
+mod memo;
+mod parts;
 mod picture;
 mod reshape;
 mod sheet;
@@ -13,16 +15,29 @@ mod thin;
 mod tree;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use glam::DVec3;
 
 pub(crate) use self::flesh::{Crossing, Flesh, PosedFlesh};
+use self::memo::Memo;
+pub(crate) use self::parts::{CLOTH_SHARE, PartedNode, Parts};
 pub(crate) use self::sheet::{PosedSheet, Sheet};
 pub(crate) use self::surface::{Influence, Surface, Vertex};
 use crate::{Error, Matrix, Result};
 
 /// A coordinate, a weight or a value of a matrix beyond this is a fault, and no model's.
 const MAX_VALUE: f64 = 1e15;
+
+/// What has been made of a skeleton's skins. Its copies and their worlds share this, so that many
+/// clips, or many solves of one, pay for it once.
+#[derive(Debug, Default)]
+pub(crate) struct SkinCache {
+    pub merged: OnceLock<Surface>,
+    /// That surface on the slots of a pose, given the node in each slot.
+    pub on_slots: Memo<Vec<usize>, Surface>,
+    pub parts: Memo<Vec<PartedNode>, Parts>,
+}
 
 /// A mesh that joints deform, for [`Skeleton::add_skin`](crate::Skeleton::add_skin).
 ///

@@ -19,7 +19,7 @@ impl Exposures {
         pose: &[Matrix],
         findings: &mut [Findings],
     ) {
-        let Some(skin) = &context.rig.skin else { return };
+        let Some(skin) = context.rig.skin() else { return };
         skin.measure(&context.rig, time, pose, &mut self.0, |exposure| {
             let Exposure { bone: (chain, bone), is_fixed, obstacle, depth, .. } = exposure;
             let findings = &mut findings[chain];

@@ -9,8 +9,8 @@ use super::garment::Garment;
 use super::tuning::*;
 use crate::Matrix;
 use crate::affine::Affine;
-use crate::rig::{CLOTH_SHARE, Rig};
-use crate::skin::{Influence, Sheet, Surface, Vertex};
+use crate::rig::Rig;
+use crate::skin::{CLOTH_SHARE, Influence, Sheet, Surface, Vertex};
 
 pub(super) struct Cloth {
     /// It may be empty.

@@ -54,7 +54,7 @@ impl<'a> Contacts<'a> {
         let limbs = colliders.into_iter().filter(|&collider| !solids.is_outsider(collider));
         let mut body: Vec<&Flesh> = limbs.filter_map(|collider| rig.flesh_of(collider)).collect();
         let anchors = garment.chains.iter().filter_map(|&chain| rig.chains[chain].anchor);
-        body.extend(anchors.filter_map(|anchor| rig.skin.as_ref()?.flesh(anchor)));
+        body.extend(anchors.filter_map(|anchor| rig.skin()?.flesh(anchor)));
         body.sort_by_key(|flesh| flesh.node);
         body.dedup_by_key(|flesh| flesh.node);
         let panels: Vec<_> =
