@@ -9,6 +9,7 @@ use super::thin::{Clusters, Point};
 use super::{Skin, SkinWeight};
 use crate::Matrix;
 use crate::affine::affine;
+use crate::lanes::{InstructionSet, Lanes, WIDTH, WithLanes};
 
 /// A character with more vertices is thinned. This leaves about a centimetre between a person's.
 const MAX_VERTICES: usize = 24_000;
@@ -111,8 +112,8 @@ impl Surface {
 
     /// Sets `points` to where all the vertices are in a `pose`.
     pub(crate) fn pose(&self, pose: &[Matrix], points: &mut Vec<DVec3>) {
-        points.clear();
-        points.extend((0..self.vertices.len()).map(|vertex| self.position(vertex, pose)));
+        points.resize(self.vertices.len(), DVec3::ZERO);
+        InstructionSet::Best.run(Skinning { surface: self, pose, points });
     }
 
     /// Where a vertex is in a `pose`, which has a world matrix for each node.
@@ -120,6 +121,38 @@ impl Surface {
     pub(crate) fn position(&self, vertex: usize, pose: &[Matrix]) -> DVec3 {
         let moved = |own: &Influence| affine(&pose[own.node]).transform_point3(own.point);
         self.influences(vertex).iter().map(|own| moved(own) * own.weight).sum()
+    }
+}
+
+/// [`Surface::position`] for every vertex, with a matrix's column in the lanes. Nothing is fused,
+/// so the bits are the same.
+struct Skinning<'a> {
+    surface: &'a Surface,
+    pose: &'a [Matrix],
+    points: &'a mut [DVec3],
+}
+
+impl WithLanes for Skinning<'_> {
+    type Output = ();
+
+    fn run<L: Lanes>(self, zero: L) {
+        let Self { surface, pose, points } = self;
+        zero.vectorize(
+            #[inline(always)]
+            || {
+                for (vertex, position) in points.iter_mut().enumerate() {
+                    let mut sum = zero.splat(0.0);
+                    for &Influence { node, weight, point } in surface.influences(vertex) {
+                        let columns = pose[node].as_chunks::<WIDTH>().0;
+                        let turned = zero.load(&columns[0]) * point.x
+                            + zero.load(&columns[1]) * point.y
+                            + zero.load(&columns[2]) * point.z;
+                        sum += (turned + zero.load(&columns[3])) * weight;
+                    }
+                    *position = DVec3::from_slice(&sum.to_array());
+                }
+            },
+        );
     }
 }
 
