@@ -55,9 +55,13 @@ fn skeleton(sides: u32, share: f64) -> (Skeleton, Vec<DVec3>) {
 /// The leg comes forward by a centimetre a frame, and the apron stays.
 fn bake(sides: u32, share: f64) -> (World, Vec<Matrix>, Report) {
     let (skeleton, rest) = skeleton(sides, share);
+    bake_chain("Apron", &skeleton, &rest)
+}
+
+fn bake_chain(root: &str, skeleton: &Skeleton, rest: &[DVec3]) -> (World, Vec<Matrix>, Report) {
     let setup =
-        Setup::from_json(json!({"chains": [{"root": "Apron", "tip": 0}]}).to_string()).unwrap();
-    let mut world = World::new(&setup, &skeleton, &Scene::new(30.0, 0.0, 4.0)).unwrap();
+        Setup::from_json(json!({"chains": [{"root": root, "tip": 0}]}).to_string()).unwrap();
+    let mut world = World::new(&setup, skeleton, &Scene::new(30.0, 0.0, 4.0)).unwrap();
     let place = |frame: u8, node: usize| {
         at(rest[node]
             + DVec3::Z * if matches!(node, 1 | 2) { 0.01 * f64::from(frame) } else { 0.0 })
@@ -98,6 +102,24 @@ fn cloth_that_is_tied_to_the_body_is_told_apart() {
 fn a_dense_mesh_is_thinned_and_measures_the_same() {
     let (_, _, report) = bake(200, 1.0);
     assert!((report.chains[0].skin_depth.unwrap() - (RADIUS + 0.04 - APRON)).abs() < 0.001);
+}
+
+#[test]
+fn a_skeleton_that_has_served_other_worlds_measures_as_a_new_one() {
+    let (mut used, rest) = skeleton(8, 1.0);
+    let depth =
+        |root, skeleton: &Skeleton| bake_chain(root, skeleton, &rest).2.chains[0].skin_depth;
+    for root in ["Apron", "Apron", "Leg", "Apron"] {
+        assert_eq!(depth(root, &used), depth(root, &skeleton(8, 1.0).0), "{root}");
+    }
+
+    // What shows even at rest is not counted, and here that is the front of the leg.
+    let (before, mut new) = (depth("Apron", &used), skeleton(8, 1.0).0);
+    for skeleton in [&mut used, &mut new] {
+        skeleton.set_rest(1, &at(rest[1] + DVec3::Z * 0.03)).unwrap();
+    }
+    assert_eq!(depth("Apron", &used), depth("Apron", &new));
+    assert!(depth("Apron", &used) < before);
 }
 
 #[test]
