@@ -154,9 +154,10 @@ pub(crate) trait Mask:
     }
 }
 
-/// Marks a branch as seldom taken. `std::hint::cold_path` needs Rust 1.95.
+/// Marks a branch as seldom taken, as `std::hint::cold_path` does from Rust 1.95 on. Under
+/// `inline(always)` the call, and the hint with it, would be gone before the optimiser saw it.
 #[cold]
-#[inline(always)]
+#[inline]
 fn cold_path() {}
 
 /// [`WIDTH`] values in a vector register.

@@ -1,6 +1,6 @@
 //! One step of one spring bone, in three parts: find the target, trail it, and twist.
 
-use super::flip::{Swings, keys_snap};
+use super::flip::Swings;
 use super::inertia::Inertia;
 use super::swing::{flexed_length, limit, swing};
 use crate::lanes::{Frame, Lanes, Mask, V3, wide};
@@ -126,8 +126,7 @@ impl<L: Lanes> SpringBone<L> {
             target += self.inertia.after(-past, params[Param::Inertia], spring, delay).offset();
         }
         let (swung, last) = (swing(target, past, spring), self.roll.frame.axis);
-        let snap = || keys_snap(pack, row);
-        aim.axis = swings.direction(aim, swung, (past, spring), last, snap);
+        aim.axis = swings.direction(aim, swung, (past, spring), last, (pack, row));
         if features.restraints {
             aim.restrain(pack, row);
         } else if features.limit {
@@ -166,7 +165,7 @@ impl<L: Lanes> SpringBone<L> {
     /// Puts the masked lanes at rest on their keyed pose.
     #[inline(always)]
     pub(super) fn settle(&mut self, aim: &Aim<L>, mask: L::Mask) {
-        if mask.rarely_any() {
+        if mask.any() {
             let rest = Self::at_rest(aim);
             self.tip = V3::select(mask, rest.tip, self.tip);
             self.delayed_tip = V3::select(mask, rest.tip, self.delayed_tip);

@@ -15,12 +15,12 @@ use crate::solver::delay::REFERENCE_RATE;
 
 /// The cosines of the most that a bone swings in one step: any bone, and one that is overtaken.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Swings<R>([R; 2]);
+pub(super) struct Swings<L>([L; 2]);
 
-impl<R: Real> Swings<R> {
+impl<L: Lanes> Swings<L> {
     /// `step` is in seconds.
     #[inline(always)]
-    pub(super) fn new(step: f64, like: R) -> Self {
+    pub(super) fn new(step: f64, like: L) -> Self {
         let share = (step * REFERENCE_RATE).min(1.0);
         let [any, overtaken] = MOST_SWINGS.map(|degrees| (degrees * share).to_radians().cos());
         Self([like.splat(any), like.splat(overtaken)])
@@ -30,43 +30,45 @@ impl<R: Real> Swings<R> {
     ///
     /// P may draw the aim back along the bone only to a share of its length, and hardly draws it
     /// aside if the bone falls end on. Otherwise the bone turns over in several steps, unless its
-    /// keys `snap`.
+    /// keys snap. A bone of no length is left alone, since it settles anyway.
     #[inline(always)]
     pub(super) fn direction(
         self,
-        &Aim { keyed, length, .. }: &Aim<R>,
-        mut aim: V3<R>,
-        (past, spring): (V3<R>, R),
-        last: V3<R>,
-        snap: impl FnOnce() -> R::Mask,
-    ) -> V3<R> {
+        &Aim { keyed, length, .. }: &Aim<L>,
+        mut aim: V3<L>,
+        (past, spring): (V3<L>, L),
+        last: V3<L>,
+        (pack, row): (&Pack<L>, usize),
+    ) -> V3<L> {
+        let is_shown = length.above(0.0);
         let pull = past * spring;
         let (behind, Self([mut least_cos, overtaken_cos])) = (-pull.dot(last), self);
         // With little spring the target outweighs P, and the aim keeps its lead anyway.
         let lift = (length * LEAST_LEAD - aim.dot(last)).min(behind);
-        let is_overtaken = lift.above(0.0);
+        let is_overtaken = is_shown & lift.above(0.0);
         if is_overtaken.rarely_any() {
             let (sideways, travel) = (last.madd(behind, pull), behind + spring * length);
             let slope_squared = sideways.length_squared() / (travel * travel);
             let straightness = (slope_squared * STRAIGHT_FALL.powi(-2)).complement().at_least(0.0);
             aim = V3::select(is_overtaken, last.madd(lift, aim) - sideways * straightness, aim);
-            least_cos = R::select(is_overtaken, overtaken_cos, least_cos);
+            least_cos = L::select(is_overtaken, overtaken_cos, least_cos);
         }
         let mut axis = aim.unit_or(keyed.axis);
-        let is_too_far = axis.dot(last).less(least_cos);
+        let is_too_far = is_shown & axis.dot(last).less(least_cos);
         if is_too_far.rarely_any() {
             // The next step is limited by this one, so an error of length would grow.
             let limited = limit(axis, last, least_cos).unit_or(last);
-            axis = V3::select(is_too_far & !snap(), limited, axis);
+            axis = V3::select(is_too_far & !keys_snap(pack, row), limited, axis);
         }
         unbalanced(axis, keyed)
     }
 }
 
 /// The lanes whose keys turn sharply in this frame, down to a `row`. Such a pose is meant.
-pub(super) fn keys_snap<L: Lanes>(pack: &Pack<L>, row: usize) -> L::Mask {
+#[inline(always)]
+fn keys_snap<L: Lanes>(pack: &Pack<L>, row: usize) -> L::Mask {
     let mut turn = pack.zero;
-    for (before, now) in pack.before.iter().zip(&pack.now).take(row + 1) {
+    for (before, now) in pack.before[..=row].iter().zip(&pack.now) {
         let (before, now) = (before.frame, now.frame);
         turn += (now.axis - before.axis).length().max((now.side - before.side).length());
     }
