@@ -154,7 +154,7 @@ impl Flesh {
         mut found: impl FnMut(Crossing),
     ) {
         let is_near = |bounds: &_| self.bounds(pose, within).is_some_and(|own| own.meets(bounds));
-        let Some(triangles) = sheet.root(posed).filter(|root| is_near(root.bounds())) else {
+        let Some(triangles) = sheet.tree(posed).filter(|tree| is_near(tree.bounds())) else {
             return;
         };
         let space = affine(&pose[self.node]);
@@ -166,8 +166,8 @@ impl Flesh {
             Ray { origin, direction, length }
         }));
         self.tree.fit(|spoke| rays[spoke].bounds(within), boxes);
-        let Some(spokes) = self.tree.root(boxes) else { return };
-        spokes.overlaps(triangles, &mut |spoke, triangle| {
+        let Some(spokes) = self.tree.posed(boxes) else { return };
+        spokes.overlaps(&triangles, &mut |spoke, triangle| {
             let Ray { direction: outward, length, .. } = rays[spoke];
             let Some((distance, corners, normal)) = rays[spoke].hit(sheet.corners(triangle, posed))
             else {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Surface;
-use super::tree::{BoxTree, Branch};
+use super::tree::{BoxTree, PosedTree};
 use crate::Matrix;
 use crate::collide::Bounds;
 
@@ -38,8 +38,8 @@ impl Sheet {
         self.tree.fit(bounds, boxes);
     }
 
-    pub(super) fn root<'a>(&'a self, posed: &'a PosedSheet) -> Option<Branch<'a>> {
-        self.tree.root(&posed.boxes)
+    pub(super) fn tree<'a>(&'a self, posed: &'a PosedSheet) -> Option<PosedTree<'a>> {
+        self.tree.posed(&posed.boxes)
     }
 
     pub(super) fn corners(&self, triangle: usize, posed: &PosedSheet) -> [DVec3; 3] {

@@ -5,23 +5,36 @@ use glam::DVec3;
 use crate::collide::Bounds;
 use crate::lanes::Vec3;
 
-/// A balanced binary tree with an item at each leaf. It is implicit: a node's left child follows
-/// it, and the right child follows the left one's descendants.
+/// A balanced binary tree with an item at each leaf. A node's left child follows it, and the right
+/// child follows the left one's descendants.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BoxTree {
-    /// In the order of the leaves.
-    items: Vec<usize>,
+    nodes: Vec<Node>,
     /// The node of each item.
     leaves: Vec<usize>,
-    /// Every other node, after its descendants, with its right child.
-    forks: Vec<[usize; 2]>,
+    /// Every other node, after its descendants.
+    forks: Vec<usize>,
 }
 
-/// A tree in one pose, or one of its branches.
-#[derive(Clone, Copy)]
-pub(super) struct Branch<'a> {
-    items: &'a [usize],
-    /// One for each node, its own first.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    /// How many items it holds, and the first of them.
+    count: usize,
+    item: usize,
+}
+
+impl Node {
+    /// The places of its children, given its own.
+    #[inline(always)]
+    fn children(self, place: usize) -> [usize; 2] {
+        [place + 1, place + 2 * (self.count / 2)]
+    }
+}
+
+/// A tree in one pose.
+pub(super) struct PosedTree<'a> {
+    nodes: &'a [Node],
+    /// One for each node.
     boxes: &'a [Bounds<f64>],
 }
 
@@ -30,79 +43,79 @@ impl BoxTree {
     pub(super) fn new(centres: &[DVec3]) -> Self {
         let mut items: Vec<usize> = (0..centres.len()).collect();
         sort(&mut items, centres);
-        let mut tree = Self { items: Vec::new(), leaves: vec![0; items.len()], forks: Vec::new() };
-        tree.number(0, &items);
-        Self { items, ..tree }
+        let mut tree = Self { leaves: vec![0; items.len()], ..Self::default() };
+        tree.grow(&items);
+        tree
     }
 
     /// Fills `boxes` for a pose in which each item has these `bounds`.
     pub(super) fn fit(&self, bounds: impl Fn(usize) -> Bounds<f64>, boxes: &mut Vec<Bounds<f64>>) {
-        boxes.resize(self.leaves.len() + self.forks.len(), Bounds::of(Vec3::ZERO));
+        boxes.resize(self.nodes.len(), Bounds::of(Vec3::ZERO));
         for (item, &leaf) in self.leaves.iter().enumerate() {
             boxes[leaf] = bounds(item);
         }
-        for &[node, right] in &self.forks {
-            boxes[node] = boxes[node + 1].union(boxes[right]);
+        for &fork in &self.forks {
+            let [left, right] = self.nodes[fork].children(fork);
+            boxes[fork] = boxes[left].union(boxes[right]);
         }
     }
 
-    /// The whole tree, with the `boxes` that were [fitted](Self::fit), unless it is empty.
-    pub(super) fn root<'a>(&'a self, boxes: &'a [Bounds<f64>]) -> Option<Branch<'a>> {
-        (!boxes.is_empty()).then_some(Branch { items: &self.items, boxes })
+    /// The tree with the `boxes` that were [fitted](Self::fit), unless it is empty.
+    pub(super) fn posed<'a>(&'a self, boxes: &'a [Bounds<f64>]) -> Option<PosedTree<'a>> {
+        (!boxes.is_empty()).then_some(PosedTree { nodes: &self.nodes, boxes })
     }
 
-    /// Notes the nodes of the branch at `node`, which holds `items`.
-    fn number(&mut self, node: usize, items: &[usize]) {
-        match items {
-            [] => {}
-            &[item] => self.leaves[item] = node,
-            _ => {
-                let (left, right) = items.split_at(items.len() / 2);
-                let right_child = node + 2 * left.len();
-                self.number(node + 1, left);
-                self.number(right_child, right);
-                self.forks.push([node, right_child]);
-            }
+    /// Appends the branch that holds `items`.
+    fn grow(&mut self, items: &[usize]) {
+        let Some(&item) = items.first() else { return };
+        let place = self.nodes.len();
+        self.nodes.push(Node { count: items.len(), item });
+        if items.len() == 1 {
+            self.leaves[item] = place;
+        } else {
+            let (left, right) = items.split_at(items.len() / 2);
+            self.grow(left);
+            self.grow(right);
+            self.forks.push(place);
         }
     }
 }
 
-impl Branch<'_> {
-    #[inline(always)]
+impl PosedTree<'_> {
     pub(super) fn bounds(&self) -> &Bounds<f64> {
         &self.boxes[0]
     }
 
-    /// Tells `found` of each item of this branch and of the `other` whose boxes meet.
-    #[inline(always)]
-    pub(super) fn overlaps(self, other: Self, found: &mut impl FnMut(usize, usize)) {
+    /// Tells `found` of each item of this tree and of the `other` whose boxes meet.
+    pub(super) fn overlaps(&self, other: &Self, found: &mut impl FnMut(usize, usize)) {
         if self.bounds().meets(other.bounds()) {
-            self.descend(other, found);
+            self.descend(other, (0, 0), found);
         }
     }
 
-    /// [`overlaps`](Self::overlaps), for two branches whose own boxes meet.
-    fn descend(self, other: Self, found: &mut impl FnMut(usize, usize)) {
-        match (self.items, other.items) {
-            (&[own], &[others]) => found(own, others),
-            (own, others) if own.len() >= others.len() => {
-                let [left, right] = self.halves();
-                left.overlaps(other, found);
-                right.overlaps(other, found);
+    /// The same below a node of each, whose own boxes meet.
+    fn descend(
+        &self,
+        other: &Self,
+        (place, other_place): (usize, usize),
+        found: &mut impl FnMut(usize, usize),
+    ) {
+        let (node, other_node) = (self.nodes[place], other.nodes[other_place]);
+        if node.count < other_node.count {
+            for child in other_node.children(other_place) {
+                if self.boxes[place].meets(&other.boxes[child]) {
+                    self.descend(other, (place, child), found);
+                }
             }
-            _ => {
-                let [left, right] = other.halves();
-                self.overlaps(left, found);
-                self.overlaps(right, found);
+        } else if node.count > 1 {
+            for child in node.children(place) {
+                if self.boxes[child].meets(&other.boxes[other_place]) {
+                    self.descend(other, (child, other_place), found);
+                }
             }
+        } else {
+            found(node.item, other_node.item);
         }
-    }
-
-    #[inline(always)]
-    fn halves(self) -> [Self; 2] {
-        let (left, right) = self.items.split_at(self.items.len() / 2);
-        let (left_boxes, right_boxes) = self.boxes[1..].split_at(2 * left.len() - 1);
-        [Self { items: left, boxes: left_boxes }, Self { items: right, boxes: right_boxes }]
     }
 }
 
