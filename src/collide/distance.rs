@@ -10,7 +10,7 @@
 use super::contact::Contact;
 use super::segment::Segment;
 use super::solid::Solid;
-use crate::lanes::{Mask, Outlined, Real, TINY, V3, Vec3};
+use crate::lanes::{Mask, Outlined, Real, TINY, V3, Vec3, cold_path};
 
 /// Halving a segment this often finds its deepest point to rounding error.
 const BISECTIONS: usize = 48;
@@ -201,7 +201,8 @@ fn on_capsule<R: Real>(
     let distance = offset.length();
     let mut normal = offset * distance.recip();
     let is_on_axis = !(direction.length_squared() * 1e-20 + TINY).less(offset.dot(offset));
-    if is_on_axis.rarely_any() {
+    if is_on_axis.any() {
+        cold_path();
         let any = span.unit_or(direction.unit_or(V3::X.splat(zero))).perpendicular();
         normal = V3::select(is_on_axis, direction.cross(span).unit_or(any), normal);
     }

@@ -8,7 +8,7 @@ use super::joint::Joint;
 use super::moment::{Moment, Poses};
 use crate::Matrix;
 use crate::affine::{Affine, matrix_at};
-use crate::lanes::{Frame, Lanes, Mask, V3, WIDTH, wide};
+use crate::lanes::{Frame, Lanes, Mask, V3, WIDTH, cold_path, wide};
 use crate::setup::plan::Param;
 use crate::solver::{Bone, Pack};
 
@@ -136,7 +136,8 @@ impl<L: Lanes> Joints<L> {
                 let (above, [bone, ..]) = keyed.split_at_mut(row) else { unreachable!() };
                 let parent = parents[row].map_or(&self.keyed_anchor, |parent| &above[parent]);
                 let is_hidden = !now[row].length.above(0.0);
-                if is_hidden.rarely_any() {
+                if is_hidden.any() {
+                    cold_path();
                     bone.frame = Frame::select(is_hidden, parent.frame, bone.frame);
                 }
                 let (frame, [x, y, z]) = (bone.frame, axes[row]);

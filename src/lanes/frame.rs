@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Lanes, Mask, Real, TINY, V3, Vec3};
+use super::{Lanes, Mask, Real, TINY, V3, Vec3, cold_path};
 
 /// A right-handed orthonormal frame with X along a bone.
 ///
@@ -31,7 +31,8 @@ impl<R: Real> Frame<R> {
         let mut unit = upright * squared.inverse_sqrt();
         // What is left of a side that lies along the axis is rounding error.
         let is_lost = squared.less(side.length_squared() * 1e-12 + TINY);
-        if is_lost.rarely_any() {
+        if is_lost.any() {
+            cold_path();
             unit = V3::select(is_lost, axis.perpendicular(), unit);
         }
         Self { axis, side: unit }

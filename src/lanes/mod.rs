@@ -129,18 +129,6 @@ pub(crate) trait Mask:
         self.bits() != 0
     }
 
-    /// [`any`](Self::any), for a case that is rare. The usual one then runs straight on, and keeps
-    /// its registers.
-    #[inline(always)]
-    fn rarely_any(self) -> bool {
-        if self.any() {
-            cold_path();
-            true
-        } else {
-            false
-        }
-    }
-
     #[inline(always)]
     fn has(self, lane: usize) -> bool {
         self.bits() >> lane & 1 != 0
@@ -154,11 +142,11 @@ pub(crate) trait Mask:
     }
 }
 
-/// Marks a branch as seldom taken, as `std::hint::cold_path` does from Rust 1.95 on. Under
-/// `inline(always)` the call, and the hint with it, would be gone before the optimiser saw it.
+/// Marks a branch as rare, so that the usual case runs straight on and keeps its registers. It is
+/// `std::hint::cold_path`, which needs Rust 1.95.
 #[cold]
 #[inline]
-fn cold_path() {}
+pub(crate) fn cold_path() {}
 
 /// [`WIDTH`] values in a vector register.
 pub(crate) trait Lanes: Real {

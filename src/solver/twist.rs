@@ -2,7 +2,7 @@
 
 use super::delay::Delay;
 use super::{Pack, Quantity, Visitor};
-use crate::lanes::{Frame, Lanes, Mask, Real, V3};
+use crate::lanes::{Frame, Lanes, Mask, Real, V3, cold_path};
 
 /// The most that a folded bone rolls in 1/30 s, in radians. Its parent may roll too, and together
 /// they must not look like a flip.
@@ -40,7 +40,8 @@ impl<R: Real> Roll<R> {
         let wanted = target.side.carried(target.axis, axis);
         let mut next = Frame::along(axis, wanted.lerp(past, twist));
         let is_folded = axis.dot(target.axis).below(0.0) | self.is_late.above(0.5);
-        if is_folded.rarely_any() {
+        if is_folded.any() {
+            cold_path();
             let most = delay.share().at_most(1.0) * FOLDED_ROLL;
             let (restrained, is_late) = restrained(self.frame, next, most);
             next = Frame::select(is_folded, restrained, next);

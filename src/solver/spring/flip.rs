@@ -9,7 +9,7 @@ use super::swing::limit;
 use super::tuning::{
     KEYED_SNAP, LEAST_LEAD, MOST_SWINGS, OPPOSITE_COS, OPPOSITE_NUDGE, STRAIGHT_FALL,
 };
-use crate::lanes::{Frame, Lanes, Mask, Real, V3};
+use crate::lanes::{Frame, Lanes, Mask, Real, V3, cold_path};
 use crate::solver::Pack;
 use crate::solver::delay::REFERENCE_RATE;
 
@@ -46,7 +46,8 @@ impl<L: Lanes> Swings<L> {
         // With little spring the target outweighs P, and the aim keeps its lead anyway.
         let lift = (length * LEAST_LEAD - aim.dot(last)).min(behind);
         let is_overtaken = is_shown & lift.above(0.0);
-        if is_overtaken.rarely_any() {
+        if is_overtaken.any() {
+            cold_path();
             let (sideways, travel) = (last.madd(behind, pull), behind + spring * length);
             let slope_squared = sideways.length_squared() / (travel * travel);
             let straightness = (slope_squared * STRAIGHT_FALL.powi(-2)).complement().at_least(0.0);
@@ -55,7 +56,8 @@ impl<L: Lanes> Swings<L> {
         }
         let mut axis = aim.unit_or(keyed.axis);
         let is_too_far = is_shown & axis.dot(last).less(least_cos);
-        if is_too_far.rarely_any() {
+        if is_too_far.any() {
+            cold_path();
             // The next step is limited by this one, so an error of length would grow.
             let limited = limit(axis, last, least_cos).unit_or(last);
             axis = V3::select(is_too_far & !keys_snap(pack, row), limited, axis);
@@ -80,8 +82,9 @@ fn keys_snap<L: Lanes>(pack: &Pack<L>, row: usize) -> L::Mask {
 #[inline(always)]
 fn unbalanced<R: Real>(axis: V3<R>, keyed: Frame<R>) -> V3<R> {
     let is_opposite = axis.dot(keyed.axis).below(OPPOSITE_COS);
-    if !is_opposite.rarely_any() {
+    if !is_opposite.any() {
         return axis;
     }
+    cold_path();
     V3::select(is_opposite, (axis + keyed.side.scale(OPPOSITE_NUDGE)).unit_or(axis), axis)
 }

@@ -4,7 +4,7 @@
 use super::bend::Bend;
 use super::free::Free;
 use crate::collide::{Bounds, Segment};
-use crate::lanes::{Frame, Lanes, Mask, V3, Vec3, wide};
+use crate::lanes::{Frame, Lanes, Mask, V3, Vec3, cold_path, wide};
 use crate::setup::plan::Param;
 use crate::solver::delay::REFERENCE_RATE;
 use crate::solver::spring::carry::Carry;
@@ -247,7 +247,8 @@ impl<L: Lanes> Layer<L> {
                     let (moved, mut turn) = (shortest.side - row.turn.side, shortest);
                     // A side that has moved by under half of that cannot have rolled too far.
                     let is_far = (most * most * 0.25).less(moved.length_squared());
-                    if is_far.rarely_any() {
+                    if is_far.any() {
+                        cold_path();
                         turn = Frame::select(is_far, restrained(row.turn, shortest, most).0, turn);
                     }
                     solved.frame = Frame::select(self.bent, solved.frame.then(turn), solved.frame);
