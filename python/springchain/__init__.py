@@ -40,7 +40,7 @@ from .skin import Skin
 from .table import Preset, Setting, presets, setting, settings
 from .world import BakeResult, PoseNode, Snapshot, Timeline, World
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "ArgumentError",
