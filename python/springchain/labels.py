@@ -139,6 +139,7 @@ _WORDS = {
     "constant": ("One value", "单一数值"),
     "ramp": ("Ramp from root to tip", "从根到梢渐变"),
     "ramp.add": ("Add a point to the ramp", "为渐变添加一个点"),
+    "ramp.unfold": ("Show each point of the ramp", "显示渐变的每个点"),
     "ramp.root": ("Root", "根"),
     "ramp.tip": ("Tip", "梢"),
     "make_keyable": ("Key in the curve editor", "在曲线编辑器中设置关键帧"),

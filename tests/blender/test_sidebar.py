@@ -124,6 +124,15 @@ def test_a_ramp_has_a_value_at_each_end(rig):
     assert shown("Spring") == 0.5
 
 
+def test_a_ramp_of_many_points_is_one_slider_that_keeps_its_shape(rig):
+    blender.save_setup("Tail", {"chains": [{"root": "Tail0", "spring": [0.1, 0.4, 0.2]}]})
+    assert shown("Spring") == pytest.approx(0.4)
+    enter("Spring", 0.8)
+    assert stored()["chains"][0]["spring"] == [0.2, 0.8, 0.4]
+    press("IPO_LINEAR")
+    assert stored()["chains"][0]["spring"] == 0.8
+
+
 def test_a_colliders_radius_is_its_objects(rig):
     rigs.select(rig, ["Hips"])
     press("Add capsule")

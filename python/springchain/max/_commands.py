@@ -11,7 +11,8 @@ from ..host._hierarchy import Hierarchy, Names
 from ..report import Report
 from ..setup import Setup
 from ..table import settings
-from ._host import CommandHost, MaxHost
+from ._command_host import CommandHost
+from ._host import MaxHost
 from ._labels import language
 
 _DOCK_NAME = "springchainDock"

@@ -14,8 +14,8 @@ from ..host.fitting import _press_fit
 from ..host.setups import _read_offers, _write_setup
 from ..setup import Setup
 from . import _objects
+from ._command_host import CommandHost
 from ._commands import with_round_winds_as_explosions
-from ._host import CommandHost
 from ._labels import language, text
 from ._runtime import rt
 from ._setups import Setups

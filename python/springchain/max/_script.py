@@ -12,9 +12,10 @@ from ..report import Report
 from ..setup import Setup
 from ..table import settings
 from . import _commands, _install, _labels, _menu
+from ._command_host import CommandHost
 from ._commands import show_panel
 from ._form import shared_form
-from ._host import CommandHost, MaxHost
+from ._host import MaxHost
 from ._runtime import class_of, from_point, handle_of, rt, short
 
 __all__ = [

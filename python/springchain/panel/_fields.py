@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Callable, Sequence
 
 from .. import labels
+from ..host import _ramps
 from ..host._document import TIPS, tip_kind
 from ..host._hierarchy import listed
 from ..host._timing import to_frames
@@ -20,6 +21,8 @@ _UNBOUNDED = (-1e9, 1e9)
 _UNITS = {1.0: "m", 0.01: "cm", 0.001: "mm", 0.0254: "in", 0.3048: "ft"}
 #: In metres, the end of a slider for a length, unless its value is larger.
 _LONG = 0.25
+#: A ramp of more points gets one dial, until the user asks for each.
+_MOST_DIALS = 3
 
 
 @dataclass(frozen=True)
@@ -180,6 +183,7 @@ class NumberField(Field):
         super().__init__(binding)
         self._value: Any = 0.0
         self._dials: list[Dial] = []
+        self._is_unfolded = False
         self._note = w.label()
         stack = QtWidgets.QWidget()
         self._stack = w.column(stack, self._note)
@@ -188,6 +192,7 @@ class NumberField(Field):
         items: list[tuple[str, Callable[[], object]]] = [("constant", self._flatten)]
         if binding.setting.ramp:
             items += [("ramp", lambda: self._resample(2)), ("ramp.add", self._add_point)]
+            items.append(("ramp.unfold", self._unfold))
         if binding.keying:
             items.append(("make_keyable", binding.keying.start))
         self._has_choices = len(items) > 1
@@ -203,6 +208,7 @@ class NumberField(Field):
         self._value = value
         is_keyed = isinstance(value, (dict, KeyedOn))
         points = [] if is_keyed else self._points()
+        points = [_ramps.peak(points)] if self._is_folded() else points
         while len(self._dials) < len(points):
             place = len(self._dials)
             self._dials.append(Dial(self.binding, lambda new, at=place: self._set_point(at, new)))
@@ -220,7 +226,9 @@ class NumberField(Field):
         self._note.setVisible(is_keyed)
         actions = self._menu.menu().actions()
         for action in actions:
-            action.setVisible((action.objectName() == "stop_keying") == is_attribute)
+            name = action.objectName()
+            applies = name != "ramp.unfold" or self._is_folded()
+            action.setVisible(applies and (name == "stop_keying") == is_attribute)
         has_actions = any(action.isVisible() for action in actions)
         self._menu.setVisible(has_actions if is_keyed else self._has_choices)
 
@@ -229,15 +237,27 @@ class NumberField(Field):
             return [self._value["keys"][0][1]]
         return list(self._value) if isinstance(self._value, list) else [self._value]
 
+    def _is_folded(self) -> bool:
+        return len(self._points()) > _MOST_DIALS and not self._is_unfolded
+
+    def _unfold(self) -> None:
+        self._is_unfolded = True
+        self.binding.changed(self._value)
+
     def _set_point(self, place: int, value: Any) -> None:
         points = self._points()
+        if self._is_folded():
+            self.binding.changed(_ramps.with_peak(self.binding.setting, points, value))
+            return
         points[place] = value
         self.binding.changed(points if len(points) > 1 else value)
 
     def _flatten(self) -> None:
-        self.binding.changed(self._points()[0])
+        points = self._points()
+        self.binding.changed(_ramps.peak(points) if self._is_folded() else points[0])
 
     def _add_point(self) -> None:
+        self._is_unfolded = True
         self._resample(len(self._points()) + 1)
 
     def _resample(self, count: int) -> None:

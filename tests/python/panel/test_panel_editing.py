@@ -60,6 +60,15 @@ def test_a_ramp_is_one_step_away(open_panel):
     assert ui.setup["chains"][0]["spring"] == 0.7
 
 
+def test_a_ramp_of_many_points_is_one_dial_that_keeps_its_shape(open_panel):
+    ui = open_panel(with_setup({"chains": [{"root": "tail0", "spring": [0.1, 0.4, 0.2, 0.3]}]}))
+    assert ui.shown("chain.spring") == "0.4"
+    ui.type("chain.spring", "0.8")
+    assert ui.setup["chains"][0]["spring"] == [0.2, 0.8, 0.4, 0.6]
+    ui.menu("chain.spring", "ramp.unfold")
+    assert [ui.shown("chain.spring", place) for place in (0, 3)] == ["0.2", "0.6"]
+
+
 def test_times_are_shown_in_frames(open_panel):
     ui = open_panel(with_setup({**TAIL, "range": [0.5, 2], "preroll": 0.4, "resets": [1]}))
     ui.tab("top")

@@ -6,6 +6,7 @@ import json
 from typing import Any, Callable, Iterator, Sequence
 
 from ... import labels
+from ...host import _ramps
 from ...host._document import AUTOMATIC_TIMES, FIRST_JIGGLE_LIMIT, TIPS, tip_kind
 from ...host._hierarchy import Hierarchy, listed
 from ...host._timing import to_frames
@@ -81,6 +82,7 @@ def _properties(scope: str, language: str) -> Iterator[tuple[str, Any]]:
                 f"{name_of(row)}_ramp",
                 control.numbers(2, lambda value: value, lambda value: value),
             )
+            yield f"{name_of(row)}_peak", control.peak()
         if row.kind == "tip":
             yield "tip_offset", control.numbers(3, _offset, lambda value: {"offset": value})
             yield "tip_kind", control.tip_kind()
@@ -144,6 +146,15 @@ class _Control:
         if size == 1:
             return self._bound(bpy.props.FloatProperty, shown, parsed, precision=3, **options)
         return self._bound(bpy.props.FloatVectorProperty, shown, parsed, size=size, **options)
+
+    def peak(self) -> Any:
+        """A ramp of many points, which keeps its shape."""
+
+        def parse(value: list[float]) -> Any:
+            points = session.view().values[self._row.scope][self._row.name]
+            return _ramps.with_peak(self._row, _points(points), value[0])
+
+        return self.numbers(1, lambda points: [_ramps.peak(_points(points))], parse)
 
     def has_range(self) -> Any:
         """Whether the setup has a range of its own. It starts as the scene's."""
@@ -248,6 +259,10 @@ class _Control:
 
     def _vector(self, value: Any) -> Any:
         return [0.0, 0.0, 1.0] if value is None and self._row.name == "normal" else value
+
+
+def _points(value: Any) -> list[float]:
+    return value if isinstance(value, list) else [value if isinstance(value, (int, float)) else 0.0]
 
 
 def _offset(tip: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, Callable
 from ...errors import HostError
 from ...host import (
     _posing,
+    _ramps,
     add_capsules,
     add_object,
     chains_from_selection,
@@ -176,9 +177,11 @@ def _toggle_ramp(self: Any) -> None:
     with session.editing() as opened:
         index = session.active(opened, "chain")
         value = opened.values("chain", index)[self.setting]
-        opened.set(
-            "chain", index, self.setting, value[0] if isinstance(value, list) else [value] * 2
-        )
+        if not isinstance(value, list):
+            value = [value] * 2
+        else:
+            value = value[0] if len(value) == 2 else _ramps.peak(value)
+        opened.set("chain", index, self.setting, value)
 
 
 def _make_keyable(self: Any) -> None:

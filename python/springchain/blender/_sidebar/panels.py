@@ -11,7 +11,7 @@ from ...host._document import AUTOMATIC_TIMES, nodes_of, tip_kind
 from ...table import _LISTS, Setting, settings
 from .._bpy import bpy
 from .._host import BlenderHost
-from . import conflicts, controls, session
+from . import conflicts, controls, live, session
 from .baking import Run
 from .session import View, say
 
@@ -34,7 +34,7 @@ _LETTER, _MARGINS = 7, 50
 
 
 def classes() -> list[Any]:
-    """The main panel, one for each scope, and the menu of setups."""
+    """The main panel, one for each scope, Live bake's report, and the menu of setups."""
     place = {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "bl_category": "springchain"}
     main = {**place, "bl_label": "springchain", "draw": _drawing(_draw_main)}
     made = [type(_MAIN, (bpy.types.Panel,), main)]
@@ -48,6 +48,9 @@ def classes() -> list[Any]:
             "draw": _drawing(functools.partial(_draw_page, scope=scope)),
         }
         made.append(type(f"SPRINGCHAIN_PT_{scope}", (bpy.types.Panel,), members))
+    last = {**place, "bl_label": "", "bl_parent_id": _MAIN, "bl_options": {"HIDE_HEADER"}}
+    last["draw"] = _drawing(_draw_live_report)
+    made.append(type("SPRINGCHAIN_PT_report", (bpy.types.Panel,), last))
     menu = {"bl_label": "Setups", "draw": _drawing(_draw_setups)}
     return [*made, type("SPRINGCHAIN_MT_setups", (bpy.types.Menu,), menu)]
 
@@ -83,8 +86,8 @@ def _draw_main(layout: Any) -> None:
     _button(row, "fit", say("fit"), "MOD_CLOTH")
     _button(row, "bake", say("bake"), "ACTION")
     _button(row, "unbake", say("unbake"), "LOOP_BACK")
-    live = {"text": say("live_bake"), "translate": False}
-    layout.prop(bpy.context.window_manager.springchain, "live_bake", **live)
+    manager = bpy.context.window_manager
+    layout.prop(manager.springchain, "live_bake", text=say("live_bake"), translate=False)
     if armature:
         column = layout.column(align=True)
         words = {"text": say("blender.actions"), "placeholder": say("blender.all_actions")}
@@ -92,10 +95,21 @@ def _draw_main(layout: Any) -> None:
         row = column.row(align=True)
         _button(row, "bake_actions", say("bake_actions"), "NLA")
         _button(row, "unbake_actions", say("unbake_actions"), "LOOP_BACK")
+    if not live.is_on():
+        _draw_report(layout)
+    layout.prop(session.state(), "more", text=say("more"), translate=False)
+
+
+def _draw_report(layout: Any) -> None:
     conflicts.draw(layout, _button, _paragraphs)
     if session.message.text:
         _paragraphs(layout.box(), session.message.text, session.message.is_error)
-    layout.prop(session.state(), "more", text=say("more"), translate=False)
+
+
+def _draw_live_report(layout: Any) -> None:
+    """It comes and goes as a slider moves, so above the sliders it would shift them."""
+    if live.is_on() and not Run.current:
+        _draw_report(layout)
 
 
 def _draw_setups(layout: Any) -> None:
@@ -208,10 +222,9 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
                 _offer_keys(line, row, view)
         elif _has_no_control(row, value):
             line.label(text=f"{label}: {say('blender.in_file')}", icon="FILE", translate=False)
-            if isinstance(value, list):
-                _offer_keys(line, row, view)
         else:
-            name = controls.name_of(row) + "_ramp" * is_ramp
+            form = "" if not is_ramp else "_ramp" if len(value) == 2 else "_peak"
+            name = controls.name_of(row) + form
             is_slider = row.kind == "number" and row.slider is not None
             line.enabled = row.name != "shape"  # It is chosen as the collider is added.
             line.prop(group, name, text=label, slider=is_slider, translate=False)
@@ -226,10 +239,8 @@ def _offer_keys(line: Any, row: Setting, view: View) -> None:
 
 
 def _has_no_control(row: Setting, value: Any) -> bool:
-    """Keys, a ramp of many points, and a plane's offset as a distance."""
-    if isinstance(value, list):
-        return row.ramp and len(value) > 2
-    return isinstance(value, dict) or (row.kind == "offset" and value is not None)
+    """Keys, and a plane's offset as a distance."""
+    return isinstance(value, dict) or (row.kind == "offset" and isinstance(value, (int, float)))
 
 
 def _button(
