@@ -19,12 +19,12 @@ struct SpringchainFunctions
     showPanel,
     selftest,
     uninstall,
-    isReady,
+    _ready, -- Not for scripts.
 
     fn show =
     (
         destroyDialog springchainRollout
-        if isReady() do createDialog springchainRollout style:#(#style_toolwindow, #style_sysmenu)
+        if _ready() do createDialog springchainRollout style:#(#style_toolwindow, #style_sysmenu)
     )
 )
 
@@ -44,7 +44,7 @@ struct SpringchainFunctions
     springchain.showPanel = bridge.show_panel
     springchain.selftest = bridge.run_selftest
     springchain.uninstall = bridge.uninstall
-    springchain.isReady = bridge.is_ready
+    springchain._ready = bridge.is_ready
 
     -- An upgrade closes the old release's window.
     if springchainRollout != undefined do destroyDialog springchainRollout

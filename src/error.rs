@@ -46,7 +46,8 @@ impl Error {
     }
 
     /// The message without the place in the setup that leads it, for a caller that has its own
-    /// name for that place, such as a flag.
+    /// name for that place, such as a flag. It is public only for the command line.
+    #[doc(hidden)]
     pub fn fault(&self) -> &str {
         &self.message[self.fault_start..]
     }

@@ -126,7 +126,7 @@ class Locks:
             object.__setattr__(self, name, axes)
 
     @property
-    def is_partial(self) -> bool:
+    def _is_partial(self) -> bool:
         """Whether the translation or the rotation has both locked and free axes."""
         return any(len(set(axes)) > 1 for axes in (self.translation, self.rotation))
 

@@ -22,7 +22,7 @@ def give(lookup: Lookup) -> bool:
     joints = [joint.node for chain in lookup.chains for joint in chain]
     asked = zip(joints, map(lookup.host.locks, lookup.nodes(joints)))
     locked = {joint: locks for joint, locks in asked if locks != Locks()}
-    is_partial = any(locks.is_partial for locks in locked.values())
+    is_partial = any(locks._is_partial for locks in locked.values())
     described = _describe(lookup, locked) if is_partial else {}
     for joint, locks in locked.items():
         lookup.world.set_locks(joint, locks, described.get(joint, Channels()))

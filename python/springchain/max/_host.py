@@ -120,7 +120,7 @@ class MaxHost(Host):
         def describe(node: Node) -> Channels | None:
             locks = self.locks(node)
             with contextlib.suppress(Unkeyable):  # The bake refuses it by name.
-                keyable = self._keyable(node) if locks.is_partial else None
+                keyable = self._keyable(node) if locks._is_partial else None
                 if isinstance(keyable, Bone):
                     found = _sparse_channels.describe(keyable, not all(locks.translation), frames)
                     return found and dataclasses.replace(found, takes=None)

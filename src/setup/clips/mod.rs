@@ -20,7 +20,9 @@ impl ClipNames {
         Self(names.into_iter().map(Into::into).collect())
     }
 
-    /// Whether `text` is one of the names, or a wildcard with `*` or `?` that fits one.
+    /// Whether `text` is one of the names, or a wildcard with `*` or `?` that fits one. It is
+    /// public only for the command line.
+    #[doc(hidden)]
     pub fn fits(&self, text: &str) -> bool {
         let fits = |pattern: WildMatch| self.0.iter().any(|name| pattern.matches(name));
         self.is(text) || (is_wildcard(text) && fits(WildMatch::new(text)))
