@@ -48,7 +48,8 @@ if(NOT MSVC)
   target_compile_options(wrapper_without_exceptions PRIVATE -fno-exceptions -fno-rtti)
 endif()
 
-# A frozen program includes the header beside it. A copy elsewhere finds today's.
+# A frozen program includes the header beside it. A copy elsewhere finds today's, and so does
+# its C++.
 file(GLOB releases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/frozen frozen/*)
 foreach(release ${releases})
   set(frozen ${CMAKE_CURRENT_SOURCE_DIR}/frozen/${release})
@@ -56,6 +57,7 @@ foreach(release ${releases})
   configure_file(${frozen}/program.c ${copy} COPYONLY)
   add_program(frozen_${release} ${frozen}/program.c ${frozen}/setup.json)
   add_program(recompiled_${release} ${copy} ${frozen}/setup.json)
+  add_program(wrapper_${release} ${frozen}/cpp/wrapper.cpp)
 endforeach()
 
 # Every C and C++ block of the manuals is a whole program.

@@ -9,6 +9,7 @@ mod demo;
 mod fbx;
 mod fit;
 mod flags;
+mod frozen;
 mod inspect;
 mod manual;
 mod many_files;
