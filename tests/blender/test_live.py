@@ -185,3 +185,90 @@ def test_its_conflicts_are_listed(rig, rest):
     enter("Spring", 0.3)
     rest()
     assert any(" / Ball" in text for text in draw().buttons)
+
+
+def test_an_animated_collider_stays_where_it_is_put_until_it_is_keyed(rig, rest):
+    ball = rigs.empty("Ball")
+    ball.empty_display_type, ball.empty_display_size = "SPHERE", 0.2
+    rigs.key(ball, "location", {-9: (5, 5, 5)})
+    blender.save_setup("Tail", {**SETUP, "colliders": [{"node": "Ball"}]})
+    enter("Spring", 0.6)
+    rest()
+    free = rigs.matrices(rig)
+    ball.select_set(True)
+    ball.location = place = (rig.matrix_world @ rig.pose.bones["Tail3"].matrix).translation
+    rest()
+    assert ball.location == place
+    ball.keyframe_insert("location")
+    rest()
+    assert rigs.distance(rigs.matrices(rig), free) > 0.01
+    assert_as_an_ordinary_bake()
+
+
+def test_a_bake_keeps_a_pose_that_is_yet_to_be_keyed_and_shows_its_own(rig, rest):
+    bpy.context.scene.frame_set(12)
+    rig.pose.bones["Hips"].rotation_quaternion = (0, 1, 0, 0)
+    enter("Spring", 0.2)
+    rest()
+    assert tuple(rig.pose.bones["Hips"].rotation_quaternion) == (0, 1, 0, 0)
+    assert rig.pose.bones["Tail0"].rotation_quaternion[0] == rigs.curve(rig, "Tail0").evaluate(12)
+    assert_as_an_ordinary_bake()
+
+
+def test_a_keyed_settings_own_slider_bakes_with_nothing_selected(rig, rest):
+    blender.make_keyable("Tail0", "inertia", 0.1)
+    press("Bake")
+    rest()
+    first = rigs.matrices(rig)
+    rig.select_set(False)
+    rig.pose.bones["Tail0"]["springchain_inertia"] = 0.9
+    rig.update_tag()  # As the slider does.
+    rest()
+    assert rigs.distance(rigs.matrices(rig), first) > 0.001
+    assert_as_an_ordinary_bake()
+
+
+def test_splines_are_written_though_they_play_the_same_poses(rig, rest):
+    enter("Spring", 0.5)
+    rest()
+    bpy.ops.ed.undo()
+    blender.save_setup("Tail", {**SETUP, "interpolation": "spline"})
+    live.value_changed(has_undo_step=True)
+    rest()
+    assert_as_an_ordinary_bake()
+
+
+def test_it_follows_a_renamed_armature_through_undo_and_stops_for_a_deleted_one(rig, rest):
+    rig.name = "Hero"
+    enter("Spring", 0.5)
+    rest()
+    bpy.ops.ed.undo()
+    assert live.is_on()
+    enter("Spring", 0.2)
+    bpy.data.objects.remove(bpy.data.objects["Rig"])
+    rest()
+    assert "Live bake is off. Its armature has left the scene" in " ".join(draw().texts)
+
+
+def test_mirror_bakes_when_it_only_moves_a_twin(rig, rest):
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, side in (("Wing.L", 1), ("Wing.R", -1)):
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail = (0.1 * side, 0, 1), (0.1 * side, 0.7, 1)
+        bone.parent = rig.data.edit_bones["Hips"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    ball = rigs.empty("Ball", (5, 0, 0), rig)
+    ball.empty_display_type, ball.empty_display_size = "SPHERE", 0.2
+    ball.parent_type, ball.parent_bone = "BONE", "Wing.L"
+    blender.save_setup("Tail", {**SETUP, "colliders": [{"node": "Ball"}]})
+    press("Mirror")
+    rest()
+    ball.location = (0.1, 0, 0)
+    press("Bake")
+    rest()
+    before = rigs.matrices(rig)
+    bpy.ops.springchain.activate(scope="collider", index=0)
+    press("Mirror")
+    rest()
+    assert rigs.distance(rigs.matrices(rig), before) > 0.001
+    assert_as_an_ordinary_bake()

@@ -94,7 +94,7 @@ class Pose:
         for clip in clips:
             unkeyed = _baked_action.unkeyed_sources(*clip, owner)
             for path in {curve.data_path for curve in clip.curves}.difference(unkeyed):
-                holder, name = self._places.get(path) or _resolve(owner, path)
+                holder, name = self._places.get(path) or resolve(owner, path)
                 if holder is not None:
                     self._places[path] = holder, name
                 if holder and name in _TRANSFORM and isinstance(holder, bpy.types.PoseBone):
@@ -107,18 +107,12 @@ class Pose:
 
     def read(self) -> dict[str, Any]:
         """Each value by its data path."""
-        return {path: _get(*place) for path, place in self._places.items()}
+        return {path: get_value(*place) for path, place in self._places.items()}
 
     def write(self, values: dict[str, Any]) -> None:
         """Sets those that differ."""
         for path, value in values.items():
-            holder, name = self._places[path]
-            if _get(holder, name) == value:
-                continue
-            if name.startswith("["):
-                holder[bpy.utils.unescape_identifier(name[2:-2])] = value
-            else:
-                setattr(holder, name, value)
+            set_value(*self._places[path], value)
 
 
 @contextlib.contextmanager
@@ -177,7 +171,7 @@ def _lasts(clip: Clip) -> bool:
     return len(set(ends)) > 1
 
 
-def _resolve(owner: Any, path: str) -> tuple[Any, str]:
+def resolve(owner: Any, path: str) -> tuple[Any, str]:
     """What holds a property, or None if it is gone, and its name there."""
     cut = path.rfind('["') if path.endswith('"]') else path.rfind(".")
     above, name = path[: max(cut, 0)], path[max(cut, 0) :].lstrip(".")
@@ -188,6 +182,17 @@ def _resolve(owner: Any, path: str) -> tuple[Any, str]:
         return None, name
 
 
-def _get(holder: Any, name: str) -> Any:
+def get_value(holder: Any, name: str) -> Any:
+    """A copy of the property that `resolve` found."""
     value = holder.path_resolve(name)
     return value if isinstance(value, str) or not hasattr(value, "__len__") else tuple(value)
+
+
+def set_value(holder: Any, name: str, value: Any) -> None:
+    """Sets it if it differs."""
+    if get_value(holder, name) == value:
+        return
+    if name.startswith("["):
+        holder[bpy.utils.unescape_identifier(name[2:-2])] = value
+    else:
+        setattr(holder, name, value)

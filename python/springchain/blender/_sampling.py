@@ -6,7 +6,8 @@ from array import array
 from typing import Any, Generator, NamedTuple, Sequence
 
 from ..channels import carry
-from ._actions import curves_of, live_strips
+from ._actions import curves_in, curves_of, live_strips, strips
+from ._bpy import bpy
 from ._scene import Handle, bones_of
 from ._stage import playing
 
@@ -73,9 +74,19 @@ def _is_custom(path: str) -> bool:
     return path.endswith('"]')
 
 
+def _is_still(owner: Any, path: str) -> bool:
+    """Whether no keys, driver or script may animate a property."""
+    played = [curves_in(strip.action, strip.action_slot_handle) for strip in strips(owner)]
+    played += [curves_of(owner), owner.animation_data.drivers if owner.animation_data else ()]
+    is_scripted = bpy.app.handlers.frame_change_pre or bpy.app.handlers.frame_change_post
+    return not (is_scripted or any(curves.find(path) for curves in played if curves))
+
+
 def _plain_values(owner: Any, path: str, frames: Sequence[float]) -> list[Sequence[float]] | None:
-    """A custom property that one F-curve gives. To play it, Blender would evaluate the mesh too."""
+    """A custom property with one F-curve or none. To play it, Blender would evaluate the mesh."""
     animation = owner.animation_data
+    if _is_custom(path) and _is_still(owner, path):
+        return [(owner.path_resolve(path),) for _ in frames]
     if not (_is_custom(path) and animation) or animation.drivers.find(path) or live_strips(owner):
         return None
     curve = next((each for each in curves_of(owner) if each.data_path == path), None)

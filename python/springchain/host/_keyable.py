@@ -86,6 +86,15 @@ def held(host: Host, nodes: Sequence[Node], scope: str) -> dict[str, list[Keyed]
     return by_setting
 
 
+def are_shared(host: Host, roots: Sequence[Node]) -> bool:
+    """Whether any of an entry's chains takes a setting from another's root."""
+    holders = (
+        {each.node for each in found if each.curve != OWN_BLEND}
+        for found in held(host, roots, "chain").values()
+    )
+    return any(0 < len(nodes) < len(roots) for nodes in holders)
+
+
 def sampled(host: Host, node: Node, frames: Sequence[float]) -> Iterator[tuple[str, list[float]]]:
     """A node's curves, held within their settings' ranges, which smooth tangents overshoot."""
     for curve, values in host.keyed_values(node, frames).items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import struct
+import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Sequence
 
@@ -39,6 +40,8 @@ class Run(NamedTuple):
     width: int
     #: Little-endian 32-bit floats.
     data: bytes
+    #: A CRC of which frames had keys, and of whether as splines. 0 for a linear key on each.
+    sparse: int = 0
 
     @property
     def span(self) -> Span:
@@ -62,7 +65,7 @@ class Trace:
             above = IDENTITY if space.place is None else keys.solved_matrix(space.place, row)
             numbers += local(above, keys.solved_matrix(track.place, row))[:width]
         data = struct.pack(f"<{len(numbers)}f", *numbers)
-        return Trace((Run(keys.frames[0], space.depth, width, data),))
+        return Trace((Run(keys.frames[0], space.depth, width, data, _sparseness(track)),))
 
     def at(self, frame: float, space: Space) -> Local | None:
         """The joint on a frame, if that is known in this space."""
@@ -91,6 +94,7 @@ class Trace:
     def to_json(self) -> dict[str, Any]:
         """The stored form."""
         runs = [{**r._asdict(), "data": base64.b64encode(r.data).decode()} for r in self.runs]
+        runs = [{key: own for key, own in run.items() if own or key != "sparse"} for run in runs]
         return {"version": _stored.VERSION, "runs": runs}
 
     @staticmethod
@@ -98,12 +102,20 @@ class Trace:
         """Reads the stored form. `what` names it in an error."""
         _stored.check_version(fields["version"], what)
         runs = tuple(
-            Run(float(run["first"]), run["depth"], run["width"], base64.b64decode(run["data"]))
+            Run(float(run["first"]), run["depth"], run["width"], data, run.get("sparse", 0))
             for run in fields["runs"]
+            for data in [base64.b64decode(run["data"])]
         )
         if any(run.width not in (4, 7) or len(run.data) % (4 * run.width) for run in runs):
             raise ValueError("its poses are cut short")
         return Trace(runs)
+
+
+def _sparseness(track: Track) -> int:
+    if track.sparse is None:
+        return 0
+    frames, is_spline = track.sparse[0].frames, track.sparse[0].slopes is not None
+    return zlib.crc32(struct.pack(f"<?{len(frames)}d", is_spline, *frames))
 
 
 def spaces(request: Request) -> dict[int, Space]:

@@ -74,9 +74,7 @@ class SceneSetup:
     def __init__(self, selection: Sequence[Hashable] | None = None) -> None:
         self._survey = Survey()
         self.host, self._hierarchy = self._survey.host, self._survey.hierarchy
-        if selection is not None:
-            self.host.pick(handle for handle in selection if handle in self._hierarchy.index_of)
-        self._selection = list(self.host.selection())
+        self._select(selection)
         self.name, self.setup = self._survey.setup_for(self._selection)
         self._names = Names(self._hierarchy, self.setup)
         self._chains: list[Chain] = self.setup.setdefault("chains", [])
@@ -106,7 +104,8 @@ class SceneSetup:
     def take_selection(self, values: Mapping[str, Any]) -> list[Chain]:
         """The setup's entries for the selected chains. New ones are added, with these values.
 
-        A chain that is linked to others brings them along. Colliders beside them join the setup.
+        A chain brings along those that it is linked to, or shares a keyed setting with. Colliders
+        beside them join the setup.
         """
         taken: list[Chain] = []
         for chain in self._selected_chains():
@@ -114,7 +113,7 @@ class SceneSetup:
             old = self._entry_with(head)
             if old is None:
                 taken.append(self._put({**values, **chain}))
-            elif old.get("link", "none") != "none":
+            elif old.get("link", "none") != "none" or self._shares_keys(old):
                 taken += [] if old in taken else [old]
             else:
                 own = next(part for part in self._by_root(old) if head in self._names.heads(part))
@@ -131,6 +130,15 @@ class SceneSetup:
             chains = self._follow_preset(chains)
         self.setup.update(tuning.timing())
         return chains
+
+    def take_each_tuned(self, edits: Sequence[tuple[Sequence[Hashable], Tuning]]) -> list[Chain]:
+        """`take_tuned_selection` for each selection in turn, but for those of other setups."""
+        taken: list[Chain] = []
+        for selection, tuning in edits:
+            self._select(selection)
+            if self._selection and self._survey.setup_for(self._selection)[0] == self.name:
+                taken += self.take_tuned_selection(tuning)
+        return [chain for chain in self._chains if chain in taken]
 
     def link_selection(self, values: Mapping[str, Any]) -> Chain:
         """Makes the selected chains one entry, in a ring if they stand in one."""
@@ -246,6 +254,15 @@ class SceneSetup:
         tips = [(self._entry_with(head) or chain).get("tip") for head in self._names.heads(chain)]
         tuning["tip"] = tips[0] if all(tip == tips[0] for tip in tips) else chain["tip"]
         return self._put({**chain, **tuning})
+
+    def _select(self, handles: Sequence[Hashable] | None) -> None:
+        if handles is not None:
+            self.host.pick(handle for handle in handles if handle in self._hierarchy.index_of)
+        self._selection = list(self.host.selection())
+
+    def _shares_keys(self, chain: Chain) -> bool:
+        roots = [self._hierarchy.nodes[root] for root in self._names.heads(chain)]
+        return len(roots) > 1 and _keyable.are_shared(self.host, roots)
 
     def _edited_offers(self) -> _cloth.Offers:
         if self._offers is None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import labels
 from ..host import _failure
 from ..host._hierarchy import Hierarchy
 from ..host._live import POLL, LiveBake, Wanted, why_stopped
@@ -58,6 +57,7 @@ class Live:
     def settle(self) -> None:
         if self._bake:
             self._bake.settle()
+            self._polling.start()
 
     def _poll(self) -> None:
         # In Maya this is also a drag in the viewport, and Qt alone knows of that.
@@ -69,16 +69,15 @@ class Live:
             self._session.redraw()
 
     def _advance(self) -> None:
-        session = self._session
+        session, bake = self._session, self._bake
         try:
-            report = self._bake and self._bake.advance()
+            report = bake and bake.advance()
+            if bake and report:
+                session.message, session.is_error = bake.describe(report, session.language), False
         except Exception as error:
             self.close()
             session.message = why_stopped(error, session.explained(error), session.language)
             session.is_error = not _failure.is_refusal(error)
-        else:
-            if report:
-                session.message, session.is_error = labels.describe(report, session.language), False
 
     def _wanted(self) -> Wanted | None:
         session, document = self._session, self._session.document

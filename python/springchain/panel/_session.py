@@ -123,7 +123,9 @@ class Session(QtCore.QObject):
                 self._forget_samples()
             name, chosen = self.document.name, copy.deepcopy(self.document.chosen())
             change()
-            if name == self.document.name and chosen != self.document.chosen():
+            if name != self.document.name:
+                self.live_bake.settle()
+            elif chosen != self.document.chosen():
                 self.live_bake.value_changed()
 
         self.guarded(apply)
@@ -229,6 +231,7 @@ class Session(QtCore.QObject):
         def press() -> None:
             if index < self.document.count("collider"):
                 self.message, self.is_error = self.document.mirror(index, self.language), False
+                self.live_bake.value_changed()
 
         self.edit(press, resample=True)
 

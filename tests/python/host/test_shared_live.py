@@ -252,3 +252,60 @@ def test_a_scene_that_never_plays_twice_alike_is_still_baked(monkeypatch):
     editor.rest()
     editor.live.close()
     assert editor.host.written == [TAIL | EARS] and editor.host.samplings == 2
+
+
+@pytest.mark.parametrize("place", [("tail0", "inertia"), ("tail3", "tie_strength")])
+def test_a_keyed_setting_bakes_though_its_node_is_not_selected(editor, place):
+    attributes, curve = node(editor.host, place[0]).attributes, place[1]
+    attributes[curve] = lambda frame: 0.1
+    editor.set(links=[{"joints": ["tail3", "ear_L1"]}])
+    editor.rest()
+    before = path(editor.host)
+    attributes[curve] = lambda frame: 0.9
+    select(editor.host)
+    editor.live.scene_changed()
+    editor.rest()
+    assert path(editor.host) != before
+    editor.assert_as_an_ordinary_bake()
+
+
+def test_a_collider_is_still_followed_once_it_is_renamed(editor):
+    node(editor.host, "ball").name = "globe"
+    editor.setup["colliders"] = [{"node": "globe"}]
+    editor.live.scene_changed()
+    editor.rest()
+    node(editor.host, "globe").translation = (0.7, 0.0, 0.12)
+    select(editor.host, "globe")
+    editor.live.scene_changed()
+    editor.rest()
+    assert editor.host.written == [TAIL]
+
+
+def test_a_range_inside_an_earlier_bake_stops_stretching_as_an_ordinary_bake_does(editor):
+    editor.set(range=["20f", "40f"])
+    editor.set(0, spring=0.3)
+    editor.rest()
+    editor.set(0, flex=0.5)
+    editor.rest()
+    editor.set(0, flex=0)
+    editor.rest()
+    editor.assert_as_an_ordinary_bake()
+
+
+def test_a_whole_bake_waits_for_playback_too(editor):
+    bakes, editor.host.busy = [], True
+    editor.live._read = lambda: Wanted(SETUP, SETUP, whole=lambda: bakes.append(True))
+    editor.live.value_changed()
+    editor.clock.rest()
+    editor.live.advance()
+    assert not bakes
+    editor.host.busy = False
+    editor.rest()
+    assert bakes == [True]
+
+
+@pytest.mark.filterwarnings("ignore::springchain.UnjoinedClipWarning")
+def test_its_message_warns_of_a_clip_that_was_not_joined(editor):
+    editor.host.current_clip = lambda: "Stop"
+    editor.set(clips=[{"name": "Stop", "from": "Run"}])
+    assert '"Run"' in editor.live.describe(editor.rest(), "en")

@@ -61,3 +61,17 @@ def test_a_wind_keeps_its_own_strength_and_takes_other_attributes(scene):
     assert sorted(document.scene_keyed("wind", 0)) == ["max", "strength"]
     with pytest.raises(HostError, match="the Wind's own"):
         document.stop_keying("wind", 0, "strength")
+
+
+def test_the_rollout_keeps_together_the_roots_that_share_an_attribute(scene, window):
+    body = rigs.body(scene)
+    rigs.chain(scene, body, bones=3)
+    ear = rigs.chain(scene, body, "Ear", 3, at=(2, 5, 0))
+    host.save_setup(MaxHost(), "mine", {"chains": [{"root": ["Tail0", "Ear0"]}]})
+    host.make_keyable(MaxHost(), "Tail0", "spring", 0.1)
+    bake(host.load_setup(MaxHost(), "mine"))
+    expected = motion(scene, ear)
+    scene.select(ear[:1])
+    window.press("bakeButton")
+    assert gap(motion(scene, ear), expected) < 4e-4
+    assert len(host.load_setup(MaxHost(), "mine")["chains"]) == 1

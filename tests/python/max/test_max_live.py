@@ -92,3 +92,24 @@ def test_closing_the_rollout_turns_it_off(scene, window, nodes):
     window.close()
     assert not _form.shared_form().is_live()
     assert not any(listener.enabled for listener in scene.events.listeners)
+
+
+def test_each_chain_that_is_tuned_during_playback_gets_its_bake(scene, window, rest):
+    body = rigs.body(scene)
+    chains = rigs.chain(scene, body, bones=3), rigs.chain(scene, body, "Ear", 3, at=(2, 5, 0))
+    setup = {"chains": [{"root": "Tail0"}, {"root": "Ear0"}]}
+    host.save_setup(MaxHost(), "mine", setup)
+    window.tick("liveBox")
+    scene.is_playing = True
+    for chain, entry, spring in zip(chains, setup["chains"], (0.2, 0.4)):
+        scene.select(chain[:1])
+        window.enter("springSpinner", spring)
+        entry["spring"] = spring
+        rest(polls=3)
+    scene.is_playing = False
+    rest()
+    saved = host.load_setup(MaxHost(), "mine")["chains"]
+    assert [chain["spring"] for chain in saved] == [0.2, 0.4]
+    live = motion(scene, chains[0] + chains[1])
+    host.bake(MaxHost(), setup)
+    assert gap(motion(scene, chains[0] + chains[1]), live) < 4e-4

@@ -85,3 +85,20 @@ def test_unbake_stays_and_so_does_opening_another_setup(host, open_panel, rest):
     panel.choose("setups", "Tail 2")
     rest(panel)
     assert path(host) == source and panel.find("live_bake").isChecked()
+
+
+def test_mirror_bakes_when_it_only_moves_a_twin(host, open_panel, rest):
+    ball = {"fields": {"shape": "sphere", "radius": 0.1}, "translation": (0.7, 3.0, 0.1)}
+    host.add("ball", host.handle("hip"), is_joint=False, **ball)
+    save_setup(host, "Tail", {**TAIL, "colliders": [{"node": "ball"}]})
+    panel = open_panel(host)
+    panel.tab("collider")
+    panel.session.mirror(0)
+    panel.click("live_bake")
+    rest(panel)
+    node(host, "ball").translation = (0.7, 0.12, 0.1)
+    panel.session.mirror(0)
+    rest(panel)
+    live = path(host)
+    bake(host, panel.setup)
+    assert gap(path(host), live) < 1e-9 < gap(live, baked(TAIL))

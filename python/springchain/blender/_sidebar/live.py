@@ -8,17 +8,17 @@ the edits too.
 from __future__ import annotations
 
 import contextlib
-from typing import Any, Iterator, Mapping
+from typing import Any, ContextManager, Iterator, Mapping
 
-from ... import labels
-from ...host import _failure
+from ...errors import HostError
+from ...host import Shot, _failure
 from ...host._hierarchy import Hierarchy
 from ...host._library import bake_clips
 from ...host._live import POLL, LiveBake, Samples, Wanted, why_stopped
+from ...host._request import Request
 from ...report import Report
-from .. import _events, _library
+from .. import _events, _library, _unkeyed
 from .._bpy import bpy
-from .._clips import Pose
 from .._host import BlenderHost
 from . import conflicts, session
 
@@ -32,13 +32,16 @@ class _BlenderLiveBake(LiveBake):
         with self.host._without_leftovers():
             return super()._sample(wanted)
 
-    def _has_a_holder_changed(self) -> bool:
-        """Reading a keyed setting may play the scene, which drops a pose that has no key yet."""
-        with contextlib.ExitStack() as restore:
-            if self.host.armature:
-                pose = Pose(self.host.armature, ())
-                restore.callback(pose.write, pose.read())
-            return super()._has_a_holder_changed()
+    def _witnessed(self, request: Request, shot: Shot) -> Samples:
+        """The witness must see objects where their keys put them, as the shot has."""
+        for each in bpy.context.view_layer.objects.selected:
+            if each.animation_data and each != self.host.armature:
+                each.update_tag(refresh={"TIME"})
+        return super()._witnessed(request, shot)
+
+    def _playing(self) -> ContextManager[object]:
+        owners = {self.host.armature, *bpy.context.view_layer.objects.selected}
+        return _unkeyed.kept(owners - {None})
 
 
 class _Live:
@@ -48,7 +51,8 @@ class _Live:
         self.bake = _BlenderLiveBake(host, self)
         #: Whether a control has changed the setup since the last undo step.
         self.has_loose_edits = False
-        self._armature = host.armature and host.armature.name
+        #: This outlasts Undo and renaming.
+        self._armature_uid = host.armature and host.armature.session_uid
         self._window = bpy.context.window
         self._is_deaf = False
         #: What was last wanted.
@@ -110,12 +114,21 @@ class _Live:
     def _start_afresh(self, *_: object) -> None:
         """Undo has invalidated every reference, and must not be answered with a bake."""
         self.bake.close()
-        armature = self._armature and bpy.data.objects.get(self._armature)
-        if armature is None and self._armature:
-            stop()
+        try:
+            self.bake = _BlenderLiveBake(BlenderHost(self._armature()), self)
+        except HostError as error:
+            _stop_for(error)
             return
-        self.bake = _BlenderLiveBake(BlenderHost(armature), self)
         self._scene_changed()
+
+    def _armature(self) -> Any:
+        if self._armature_uid is None:
+            return None
+        for each in bpy.context.scene.objects:
+            if each.session_uid == self._armature_uid:
+                return each
+        self.has_loose_edits = False
+        raise HostError("Its armature has left the scene.")
 
     def _poll(self) -> float | None:
         if not bpy.ops.springchain.bake.poll():  # A bake is half done.
@@ -124,19 +137,18 @@ class _Live:
             try:
                 report = self._advance()
             except Exception as error:
-                stop()
-                words = why_stopped(error, session.explain(error), session.language())
-                _show(words, is_error=not _failure.is_refusal(error))
+                _stop_for(error)
                 return None
             if report:
                 conflicts.remember(self._setup, report)
-                _show(labels.describe(report, session.language()))
+                _show(self.bake.describe(report, session.language()))
             if not self.bake.is_due:
                 self._push_loose_edits()
         return POLL if self.bake.is_waiting else None
 
     def _advance(self) -> Report | None:
         """Blender tells of changes as it evaluates: first the user's, and then our own."""
+        self._armature()
         bpy.context.view_layer.update()
         self._is_deaf = True
         try:
@@ -144,8 +156,6 @@ class _Live:
         finally:
             bpy.context.view_layer.update()
             self._is_deaf = False
-            armature = self.bake.host.armature
-            self._armature = armature and armature.name
 
     def _push_loose_edits(self) -> None:
         if self.has_loose_edits:
@@ -193,10 +203,11 @@ def value_changed(*, has_undo_step: bool) -> None:
 
 
 def settle() -> None:
-    """Hears that Bake or Unbake was pressed."""
+    """Hears that Bake or Unbake was pressed, or that another setup was opened."""
     if _current:
         _current.bake.settle()
         _current._push_loose_edits()
+        _current._wake()
 
 
 @contextlib.contextmanager
@@ -205,9 +216,13 @@ def following() -> Iterator[None]:
     before = session.view() if _current else None
     yield
     after = before and session.view()
-    if before and after and after.setup != before.setup:  # noqa: SIM102
-        if after.name == before.name or not before.setup.get("chains"):
-            value_changed(has_undo_step=True)
+    if not (_current and before and after):
+        return
+    if after.name != before.name and before.setup.get("chains"):
+        _current.has_loose_edits = False  # The button's own undo step holds them.
+        settle()
+    elif after.setup != before.setup:
+        value_changed(has_undo_step=True)
 
 
 def _follow_active_armature() -> _Live:
@@ -217,6 +232,12 @@ def _follow_active_armature() -> _Live:
         stop()
         _current = _Live(host)
     return _current
+
+
+def _stop_for(error: Exception) -> None:
+    stop()
+    words = why_stopped(error, session.explain(error), session.language())
+    _show(words, is_error=not _failure.is_refusal(error))
 
 
 def _show(text: str, *, is_error: bool = False) -> None:

@@ -26,6 +26,8 @@ from .session import say
 
 #: In metres, the radius that an object gets when it is taken as a collider and has none.
 _RADIUS = 0.1
+#: The buttons that may change a bake through an object or a bone alone.
+_BEYOND_THE_SETUP = ("fit", "mirror", "make_keyable", "stop_keying")
 
 
 def classes() -> list[Any]:
@@ -79,6 +81,8 @@ def _operator(
         def act() -> None:
             with live.following():
                 action(self)
+            if identifier in _BEYOND_THE_SETUP:
+                live.value_changed(has_undo_step=True)
 
         return session.attempt(self, context, act)
 
@@ -189,13 +193,11 @@ def _make_keyable(self: Any) -> None:
         index = session.active(opened, self.scope)
         words = opened.make_keyable(self.scope, index, self.setting, session.language())
     session.tell(words)
-    live.value_changed(has_undo_step=True)
 
 
 def _stop_keying(self: Any) -> None:
     with session.editing() as opened:
         opened.stop_keying(self.scope, session.active(opened, self.scope), self.setting)
-    live.value_changed(has_undo_step=True)
 
 
 def _pose(self: Any) -> None:

@@ -19,36 +19,24 @@ from ..keys import Keys
 from ..protocol import Node, Tick
 from ..shot import Shot, Solution
 
-#: These can change a chain's keys and leave what they play on whole frames alone.
-_KEY_SETTINGS = ("reduce", "interpolation")
 
+def rewrite(shot: Shot, solution: Solution, save: Callable[[], None] | None, tick: Tick) -> Report:
+    """The ordinary bake's writing, read back and recorded alike. Edited keys are never replaced.
 
-class Rewriter:
-    """The ordinary bake's writing, read back and recorded alike. Edited keys are never replaced."""
-
-    def __init__(self) -> None:
-        self._key_settings: object = None
-
-    def rewrite(
-        self, shot: Shot, solution: Solution, save: Callable[[], None] | None, tick: Tick
-    ) -> Report:
-        """Makes one undo step, with `save` in it, or none if nothing changes."""
-        request = shot._request
-        every = set(range(len(request.chains)))
-        key_settings = [request.setup.get(key) for key in _KEY_SETTINGS]
-        is_alike = self._key_settings in (None, key_settings)
-        changed = _changed_chains(request, solution.keys) if is_alike else every
-        self._key_settings = key_settings
-        if not changed:
-            if save:
-                with request.host.transaction("springchain Save Setup"):
-                    save()
-            return solution.report
-        if changed != every:
-            # Keys that need correcting may move other chains too, so those are written together.
-            with contextlib.suppress(VerificationError):
-                return _write(shot, solution, changed, save, tick)
-        return _write(shot, solution, every, save, tick)
+    Makes one undo step, with `save` in it, or none if nothing changes.
+    """
+    request = shot._request
+    every, changed = set(range(len(request.chains))), _changed_chains(request, solution.keys)
+    if not changed:
+        if save:
+            with request.host.transaction("springchain Save Setup"):
+                save()
+        return solution.report
+    if changed != every:
+        # Keys that need correcting may move other chains too, so those are written together.
+        with contextlib.suppress(VerificationError):
+            return _write(shot, solution, changed, save, tick)
+    return _write(shot, solution, every, save, tick)
 
 
 def _write(
@@ -83,7 +71,7 @@ def _write(
 
 
 def _changed_chains(request: Request, keys: Keys) -> set[int]:
-    """Those whose records hold anything but the very poses of these keys."""
+    """Those whose records hold anything but these very keys."""
     spaces = _traces.spaces(request)
 
     def is_baked_so(chain: int) -> bool:

@@ -9,7 +9,7 @@ import contextlib
 import copy
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Callable, Mapping, NamedTuple
+from typing import Any, Callable, ContextManager, Mapping, NamedTuple
 
 from ... import labels
 from ...errors import EditedKeysError, Error, StaleShotError
@@ -21,7 +21,7 @@ from .._writing import refuse_unkeyable
 from ..baking import _pressed_request, _ticking
 from ..protocol import Host
 from ..shot import Shot, Solution
-from .rewriting import Rewriter
+from .rewriting import rewrite
 from .witness import Holders, Witness
 
 #: In seconds, how often a front end calls `LiveBake.advance` while that is waiting.
@@ -64,12 +64,13 @@ class LiveBake:
     def __init__(self, host: Host, read: Callable[[], Wanted | None]) -> None:
         self._host, self._read = host, read
         self._worker = ThreadPoolExecutor(1, "springchain live bake")
-        self._rewriter = Rewriter()
         self._samples: Samples | None = None
         self._attempt: _Attempt | None = None
         #: Counts the solves that were given up. One goes on only while this stays the same.
         self._abandoned = 0
         self._holders: Holders | None = None
+        #: What the last bake was of, unless that was a `whole` one.
+        self._baked: Wanted | None = None
         self._changed_at = -REST
         #: Whether a bake is due.
         self.is_due = False
@@ -115,34 +116,58 @@ class LiveBake:
         finally:
             self._is_working = False
 
+    def describe(self, report: Report, language: str) -> str:
+        """What a Bake button would say, of the report that `advance` has just returned."""
+        summary, baked = labels.describe(report, language), self._baked
+        if baked is None:
+            return summary
+        return _current_clip.with_warning(summary, self._host, baked.chosen, language)
+
     def _advance(self, quiet: float) -> Report | None:
         has_rested = quiet >= REST and not self._host.is_busy()
         if has_rested and self._may_have_moved:
             self._may_have_moved = False
-            self.is_due = self.is_due or self._has_a_holder_changed()
+            with self._playing():
+                self.is_due = self.is_due or self._has_a_holder_changed()
         if not self.is_due or quiet < PAUSE:
             return None
         if self._attempt is None and (self._samples or has_rested):
             wanted = self._read()
-            if wanted is None or wanted.whole:
+            if wanted is None:
                 self.settle()
-                return wanted and wanted.whole and wanted.whole()
-            self._start(wanted)
+            elif wanted.whole is None:
+                self._start(wanted)
+            elif has_rested:
+                self.settle()
+                self._baked = None
+                with self._playing():
+                    return wanted.whole()
+            else:
+                self._drop_samples()
         attempt, samples = self._attempt, self._samples
         if attempt and samples and has_rested and attempt.solution.done():
-            return self._finish(attempt, samples)
+            with self._playing():
+                return self._finish(attempt, samples)
         return None
+
+    def _playing(self) -> ContextManager[object]:
+        """Surrounds all that may play the scene."""
+        return contextlib.nullcontext()
 
     def _start(self, wanted: Wanted) -> None:
         setup = copy.deepcopy(_current_clip.to_bake(self._host, wanted.chosen))
-        self._samples = self._samples or self._sample(wanted)
-        shot, count = self._samples.shot, self._abandoned
+        count = self._abandoned
+        if self._samples is None:
+            with self._playing():
+                self._samples = self._sample(wanted)
+        shot = self._samples.shot
 
         def solve() -> Solution:
             shot._forget_corrections()
             return shot.solve(setup, lambda done: self._abandoned == count)
 
-        self._attempt = _Attempt(wanted, setup, self._worker.submit(solve))
+        if self._abandoned == count:  # A progress bar may have let another edit through.
+            self._attempt = _Attempt(wanted, setup, self._worker.submit(solve))
 
     def _sample(self, wanted: Wanted) -> Samples:
         request = _pressed_request(self._host, wanted.setup, wanted.chosen)
@@ -174,19 +199,19 @@ class LiveBake:
         list(self._host.nodes())  # Each bake starts so, and an adapter then forgets the last.
         request.renew(attempt.setup)
         with _ticking(self._host, "Baking chains", None) as tick:
-            report = self._rewriter.rewrite(shot, solution, attempt.wanted.save and save, tick)
-        self._samples = self._witnessed(request, shot)
-        if changed_an_object:
+            report = rewrite(shot, solution, attempt.wanted.save and save, tick)
+        self._samples, self._baked = self._witnessed(request, shot), attempt.wanted
+        # Where an earlier bake stays, these keys may have changed which channels the next needs.
+        if changed_an_object or _is_newly_stretched(request, solution):
             self._samples = None
         return report
 
     def _has_a_holder_changed(self) -> bool:
-        """Only a selected one counts, as the others change by their own keys or by Undo."""
         # A scene that cannot be read just now is left for the next bake to report.
         with contextlib.suppress(Error):
-            if self._holders:
-                return self._holders.have_changed(among=self._host.selection())
-            wanted = self._read()
+            if self._holders and self._holders.have_changed(self._host.selection()):
+                return True
+            wanted = None if self._holders and self._holders.are_all_there() else self._read()
             if wanted:
                 setup = _current_clip.shown(self._host, wanted.chosen)
                 self._holders = Holders(Lookup(self._host, setup))
@@ -199,6 +224,13 @@ class LiveBake:
     def _drop_samples(self) -> None:
         self._samples = None
         self._abandon()
+
+
+def _is_newly_stretched(request: Request, solution: Solution) -> bool:
+    """Whether a joint whose earlier bake stays in part has got its first translation keys."""
+    stretched = {track.node for track in solution.keys.tracks if track.translates}
+    staying = (record for record in request.earlier if record.baked.outside(request.replaced))
+    return any(record.baked.node in stretched and not record.translates for record in staying)
 
 
 def why_stopped(error: Exception, explained: str, language: str) -> str:

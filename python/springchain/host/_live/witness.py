@@ -39,15 +39,30 @@ class Holders:
             self._placed.setdefault(node, ())
         self._then = {node: self._read(node) for node in self._placed}
 
-    def have_changed(self, among: Iterable[Hashable] | None = None) -> bool:
-        """Whether any that is still in the scene has, of all or of those with these handles."""
-        handles = None if among is None else set(among)
-        asked = [node for node in self._placed if handles is None or node.handle in handles]
-        present = set(self._host.nodes()) if asked else set()
-        return any(self._has_changed(node) for node in asked if node in present)
+    def have_changed(self, selection: Iterable[Hashable] | None = None) -> bool:
+        """Whether any that is still in the scene has.
 
-    def _has_changed(self, node: Node) -> bool:
-        then, now = self._then[node], self._read(node)
+        An object's shape and place count only if it is in the `selection`, if there is one: the
+        others change by their own keys, or by Undo. A keyed setting is known on every frame.
+        """
+        handles = None if selection is None else set(selection)
+        return any(
+            self._has_changed(node, with_object=handles is None or node.handle in handles)
+            for node in self._present()
+        )
+
+    def are_all_there(self) -> bool:
+        """Whether none has been deleted, renamed or given another parent."""
+        return len(self._present()) == len(self._placed)
+
+    def _present(self) -> list[Node]:
+        return [node for node in self._host.nodes() if node in self._placed]
+
+    def _has_changed(self, node: Node, *, with_object: bool) -> bool:
+        then = self._then[node]
+        if not with_object:
+            return then.curves != self._curves(node)
+        now = self._read(node)
         if (then.fields, then.curves) != (now.fields, now.curves):
             return True
         if not now.placement:
@@ -58,11 +73,14 @@ class Holders:
         return bool(symptom(carried, now.placement[-1], _LEAST_TURN, self._reach))
 
     def _read(self, node: Node) -> _Reading:
-        host, placed = self._host, self._placed[node]
-        curves = {key: list(each) for key, each in host.keyed_values(node, self._frames).items()}
+        host, placed, curves = self._host, self._placed[node], self._curves(node)
         if not placed:
             return _Reading(None, curves, ())
         return _Reading(host.describe_object(node), curves, _points.matrices_now(host, placed))
+
+    def _curves(self, node: Node) -> dict[str, list[float]]:
+        keyed = self._host.keyed_values(node, self._frames)
+        return {key: list(values) for key, values in keyed.items()}
 
 
 class Witness:
@@ -71,19 +89,25 @@ class Witness:
     def __init__(self, request: Request) -> None:
         keyed = request.frames.keyed.frames()
         self._host, self._nodes = request.host, request.pose_nodes
+        self._joints = request.joints()
         self._frames = sorted({keyed[0], keyed[len(keyed) // 2]})
         self._outline, self._poses = self._read_outline(), self._read_poses()
+        self._locks = self._read_locks()
         self.holders = Holders(request)
 
     def holds(self) -> bool:
         """Whether the scene is still like that."""
         if self._read_outline() != self._outline:  # Its nodes may be gone.
             return False
-        return self._read_poses() == self._poses and not self.holders.have_changed()
+        is_rig_alike = self._read_locks() == self._locks and self._read_poses() == self._poses
+        return is_rig_alike and not self.holders.have_changed()
 
     def _read_outline(self) -> object:
         host = self._host
         return scene_of(host), list(host.nodes()), [switch.on for switch in host.switches]
+
+    def _read_locks(self) -> object:
+        return list(map(self._host.locks, self._joints))
 
     def _read_poses(self) -> bytes:
         return sample(self._host, self._nodes, self._frames, lambda done: None).tobytes()
