@@ -193,9 +193,9 @@ _WORDS = {
     "choice.y": ("Y", "Y"),
     "choice.z": ("Z", "Z"),
     "choice.loop.off": ("Off", "关闭"),
-    "choice.loop.on": ("Both ends are one pose", "首尾同一姿势"),
-    "choice.loop.open": ("Open: the first frame follows", "开放：末帧接首帧"),
-    "choice.loop.auto": ("Automatic: by the body's ends", "自动：按全身首尾姿势判断"),
+    "choice.loop.on": ("Closed", "闭合"),
+    "choice.loop.open": ("Open", "开放"),
+    "choice.loop.auto": ("Automatic", "自动"),
     # Blender's sidebar, mostly by operator
     "blender.bake": (
         "Give the chains follow-through, as keys in the active action",
@@ -247,6 +247,10 @@ _WORDS = {
     "blender.delete_setup": ("Delete the setup. Its bake stays", "删除此设置，保留其烘焙"),
     "blender.load_setup": ("Add a setup from a JSON file", "从 JSON 文件添加设置"),
     "blender.save_setup": ("Write the setup to a JSON file", "将设置写入 JSON 文件"),
+    "blender.own_frames": (
+        "Bakes the clip's frames, {:g}–{:g}, until you set the playback range.",
+        "未设置播放范围，将烘焙动画自身的第 {:g}–{:g} 帧。",
+    ),
     "blender.use_range": (
         "Take the action's range for the setup's, in place of the scene's",
         "使用动作的范围代替场景的范围",

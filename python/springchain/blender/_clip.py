@@ -28,13 +28,19 @@ def movers(objects: Iterable[Any]) -> list[Any] | None:
     return list(found)
 
 
+def plays_on(objects: Iterable[Any]) -> bool:
+    """Whether a curve that moves the objects may go on changing beyond its keys."""
+    curves = (curve for owner in movers(objects) or () for curve in _actions.curves_of(owner))
+    return any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves)
+
+
 def outline(objects: Iterable[Any]) -> object:
     """Plain data that changes with the keys' extent, and is quick enough for every redraw."""
     return [
         (
             owner.name,
             action and (action.name, tuple(action.frame_range)),
-            [tuple(curve.range()) for curve in _actions.curves_of(owner)],
+            [(*curve.range(), len(curve.modifiers)) for curve in _actions.curves_of(owner)],
             [(strip.frame_start, strip.frame_end) for strip in _actions.live_strips(owner)],
         )
         for owner in movers(objects) or ()

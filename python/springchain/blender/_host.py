@@ -36,6 +36,8 @@ from ._bpy import bpy
 from ._points import Points
 from ._scene import Handle, handle_of
 
+#: The playback range of a new scene, which importing a clip leaves as it is.
+_NEW_RANGE = (1, 250)
 _UNDECIDED = (
     "The rotation mode of {} was changed under the bake, and the pose was edited.\n"
     "That pose was kept, and may hold some of the bake's."
@@ -304,6 +306,10 @@ class BlenderHost(Host):
         owners = _clip.movers(handle_of(node).object for node in nodes) or ()
         ends = [end for owner in owners for end in BakedAction(owner).source_ends()]
         return Span(min(ends), max(ends)) if ends else None
+
+    def _is_range_meant(self, nodes: Sequence[Node]) -> bool:
+        scene, objects = bpy.context.scene, {handle_of(node).object for node in nodes}
+        return (scene.frame_start, scene.frame_end) != _NEW_RANGE or _clip.plays_on(objects)
 
     def selection(self) -> Sequence[Hashable]:
         return _scene.selection(bpy.context, self.armature)

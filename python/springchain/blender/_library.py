@@ -74,6 +74,9 @@ class ActionsHost(BlenderHost, ClipHost):
             return scene
         return dataclasses.replace(scene, first_frame=span.first, last_frame=span.last)
 
+    def _is_range_meant(self, nodes: Sequence[Node]) -> bool:
+        return self._span is not None or super()._is_range_meant(nodes)
+
     def keyed_values(self, node: Node, frames: Sequence[float]) -> Mapping[str, Sequence[float]]:
         """Where only other clips key a setting, their last value shows, and the setup's holds."""
         found, handle = super().keyed_values(node, frames), handle_of(node)

@@ -1,17 +1,21 @@
-"""Noticing a loop that took the scene's range, when its animation is a shorter cycle."""
+"""The frames of a loop that has no range, where the scene's are not its animation's."""
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import warnings
-from typing import Any, Mapping, NamedTuple
+from typing import Any, Mapping, NamedTuple, Sequence
 
 from .. import labels
 from ..errors import LoopRangeWarning
+from ..scene import Scene
 from . import _current_clip, _timing
-from ._hierarchy import Hierarchy, Names, listed
-from .protocol import Host, Span
-from .setups import _naming_fields
+from ._hierarchy import Hierarchy, Names, listed, naming_fields
+from .protocol import Host, Node, Span
+
+#: In seconds. Keys that reach further are more likely strays than one clip.
+_LONGEST_CLIP = 300
 
 
 class ShortCycle(NamedTuple):
@@ -41,22 +45,45 @@ def find(
     setup = _current_clip.shown(host, setup) if setup.get("clips") else setup
     if not setup.get("loop") or setup.get("range"):
         return None
-    keys = animation(host, setup, hierarchy or Hierarchy(host.nodes()))
+    hierarchy = hierarchy or Hierarchy(host.nodes())
+    keys = animation(host, setup, hierarchy)
     if keys is None:
         return None
-    scene = _timing.scene_of(host)
+    scene = scene_over(host, own_frames(host, setup, hierarchy))
     # One frame is no mistake: a clip's frames are counted from 0 or 1, and with or without its end.
     is_short = keys.first > scene.first_frame + 1 or keys.last < scene.last_frame - 1
     return ShortCycle(Span(scene.first_frame, scene.last_frame), keys) if is_short else None
 
 
+def own_frames(host: Host, setup: Mapping[str, Any], hierarchy: Hierarchy) -> Span | None:
+    """The `imported_clip`, which an automatic loop with no range takes for the scene's frames."""
+    if setup.get("loop") != "auto" or setup.get("range"):
+        return None
+    return imported_clip(host, _read_by(setup, hierarchy))
+
+
+def imported_clip(host: Host, nodes: Sequence[Node]) -> Span | None:
+    """The frames of the nodes' keys, in a scene whose playback range says nothing about them."""
+    keys = None if host._is_range_meant(nodes) else _keyed_frames(host, nodes)
+    return keys if keys and keys.last - keys.first <= _LONGEST_CLIP * host.scene().fps else None
+
+
+def scene_over(host: Host, frames: Span | None) -> Scene:
+    """The host's scene, over these frames or else its own."""
+    scene = _timing.scene_of(host)
+    if frames is None:
+        return scene
+    return dataclasses.replace(scene, first_frame=frames.first, last_frame=frames.last)
+
+
 def animation(host: Host, setup: Mapping[str, Any], hierarchy: Hierarchy) -> Span | None:
     """The whole frames of the source keys of all that the setup reads, if the host can tell."""
-    if not setup.get("chains"):
-        return None
-    nodes = [hierarchy.nodes[index] for index in _read_by(setup, hierarchy)]
+    return _keyed_frames(host, _read_by(setup, hierarchy))
+
+
+def _keyed_frames(host: Host, nodes: Sequence[Node]) -> Span | None:
     try:
-        found = host.animation_range(nodes)
+        found = host.animation_range(nodes) if nodes else None
     except Exception:  # This is only advice, so no oddity of a rig may stop a bake here.
         return None
     if found is None:
@@ -74,14 +101,17 @@ def warn(host: Host, setup: Mapping[str, Any], hierarchy: Hierarchy) -> None:
         warnings.warn(LoopRangeWarning(f"{short.warning()} {advice}", short.range), stacklevel=3)
 
 
-def _read_by(setup: Mapping[str, Any], hierarchy: Hierarchy) -> list[int]:
+def _read_by(setup: Mapping[str, Any], hierarchy: Hierarchy) -> list[Node]:
     """The joints below the chains' roots, the nodes that the setup names, and all above them."""
+    if not setup.get("chains"):
+        return []
     names = Names(hierarchy, setup)
     below = {head for chain in setup["chains"] for head in names.heads(chain)}
     for index, parent in enumerate(hierarchy.parents):
         if parent in below:
             below.add(index)
     named = [index for index in below if hierarchy.nodes[index].is_joint]
-    for entry, key in _naming_fields(setup):
+    for entry, key in naming_fields(setup):
         named += [index for text in listed(entry[key]) for index in names.find(text)]
-    return sorted({up for index in named for up in hierarchy.lineage(index)})
+    above = {up for index in named for up in hierarchy.lineage(index)}
+    return [hierarchy.nodes[index] for index in sorted(above)]

@@ -7,6 +7,7 @@ from typing import Any, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from ..errors import HostError
 from ..skeleton import Skeleton
+from ..table import _node_keys
 from ._world import HostWorld
 from .protocol import Node
 
@@ -97,6 +98,19 @@ def listed(value: Any) -> list[str]:
     """The names in a value that may be one name or a list of them."""
     values = value if isinstance(value, (list, tuple)) else [value]
     return [name for name in values if isinstance(name, str)]
+
+
+def naming_fields(setup: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each entry and key of a setup that names nodes."""
+    for name, keys in _node_keys().items():
+        for entry in entries_in(setup, name):
+            yield from ((entry, key) for key in keys if key in entry)
+            yield from ((pose, "joints") for pose in entry.get("poses") or () if "joints" in pose)
+
+
+def entries_in(setup: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
+    """Those of one of the setup's lists, and of the same list in each of its `clips`."""
+    return [entry for own in (setup, *(setup.get("clips") or ())) for entry in own.get(name) or ()]
 
 
 def _parents_first(nodes: list[Node]) -> list[Node]:

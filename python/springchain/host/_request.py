@@ -9,7 +9,7 @@ from typing import Any, Hashable, Mapping, Sequence
 from ..errors import PoseError
 from ..setup import Setup
 from ..table import _node_keys
-from . import _keyable, _locks, _records, _rest, _timing
+from . import _cycle, _keyable, _locks, _records, _rest
 from ._character import Character, needs_skins
 from ._hierarchy import Hierarchy, Names, listed
 from ._records import Record
@@ -23,8 +23,10 @@ class Lookup:
     def __init__(self, host: Host, setup: Setup | Mapping[str, Any]) -> None:
         self.host = host
         self.setup = Setup(setup).to_dict()
-        self.scene = _timing.scene_of(host)
         self.hierarchy = Hierarchy(host.nodes())
+        #: The frames that stand in for the playback range, if any.
+        self.own_frames = _cycle.own_frames(host, self.setup, self.hierarchy)
+        self.scene = _cycle.scene_over(host, self.own_frames)
         self.world = self.hierarchy.world
         self._named = self.world.request(self.setup, self.scene)
         #: The joints of each chain, root first, in the order of `Report.chains`.

@@ -121,7 +121,7 @@ def _widen_for_a_cycle(lookup: Lookup, setup: Mapping[str, Any]) -> None:
     """A loop over the whole of its animation also replaces the bakes that would outlast it."""
     span = lookup.frames.keyed
     is_outlasted = any(record.baked.outside(span) for record in lookup.earlier)
-    if not (setup.get("loop") and setup.get("range") and is_outlasted):
+    if not (setup.get("loop") and (setup.get("range") or lookup.own_frames) and is_outlasted):
         return
     if _cycle.animation(lookup.host, setup, lookup.hierarchy) == span:
         lookup.replaced = _reach([span, *(s for each in lookup.earlier for s in each.baked.spans)])

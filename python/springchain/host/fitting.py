@@ -9,7 +9,7 @@ from typing import Any, Callable, Collection, Iterator, Mapping, NamedTuple, Seq
 from .. import labels
 from ..errors import FitWarning, HostError, SetupError
 from ..setup import Setup
-from . import _records, _timing
+from . import _cycle, _records, _timing
 from ._character import Character
 from ._fitted_controls import move_to_controls
 from ._fitted_objects import FittedObjects, heads, is_ours
@@ -149,7 +149,7 @@ def _rechoose(setup: dict[str, Any], old: set[str], new: Sequence[str]) -> None:
 
 def _poses(host: Host, nodes: Sequence[Node], tick: Tick) -> Any:
     """An even share of the scene's frames, with no bake showing: that would look like keys."""
-    scene = _timing.scene_of(host)
+    scene = _cycle.scene_over(host, _cycle.imported_clip(host, nodes))
     frames = Span(scene.first_frame, scene.last_frame).frames()
     baked = [record.baked for record in _records.read(host, nodes, scene.fps)]
     with host.source(baked) if baked else contextlib.nullcontext():

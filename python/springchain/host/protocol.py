@@ -238,6 +238,10 @@ class Host(abc.ABC):
         """
         return None
 
+    def _is_range_meant(self, nodes: Sequence[Node]) -> bool:
+        """False if nobody has set the playback range, and these nodes stop at their last key."""
+        return True
+
     # Rigs
 
     def controls(self, nodes: Sequence[Node]) -> Iterable[Node]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Hashable, Iterator, Mapping, Sequence
+from typing import Any, Hashable, Mapping, Sequence
 
 from ..errors import ArgumentError, HostError
 from ..setup import Setup
-from ..table import _node_keys
 from . import _cloth, _points, _stored
-from ._hierarchy import Hierarchy, Names, listed
+from ._hierarchy import Hierarchy, Names, entries_in, listed, naming_fields
 from .protocol import Host
 
 __all__ = ["delete_setup", "load_setup", "save_setup", "setup_names"]
@@ -94,7 +93,7 @@ def _write_setup(
     names = Names(hierarchy, setup)
     places: dict[int, int] = {}
     links: dict[str, dict[str, list[int]]] = {}
-    for entry, key in _naming_fields(setup):
+    for entry, key in naming_fields(setup):
         for text in listed(entry[key]):
             found = [places.setdefault(node, len(places)) for node in _meant(names, key, text)]
             links.setdefault(key, {})[text] = found
@@ -107,18 +106,6 @@ def _write_setup(
         offered = [[place, offers[head]] for head, place in heads.items() if head in offers]
         fields.update({"offered": offered} if offered else {})
     host.write_setup(name, _stored.encode(fields), nodes)
-
-
-def _naming_fields(setup: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    for name, keys in _node_keys().items():
-        for entry in _entries(setup, name):
-            yield from ((entry, key) for key in keys if key in entry)
-            yield from ((pose, "joints") for pose in entry.get("poses") or () if "joints" in pose)
-
-
-def _entries(setup: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
-    """Those of one of the setup's lists, and of the same list in each of its `clips`."""
-    return [entry for own in (setup, *(setup.get("clips") or ())) for entry in own.get(name) or ()]
 
 
 def _meant(names: Names, key: str, text: str) -> list[int]:
@@ -141,11 +128,11 @@ class _Renamer:
 
     def rename(self) -> None:
         """Changes the setup in place."""
-        chosen = [n for c in _entries(self._setup, "chains") for n in listed(c.get("colliders"))]
-        for collider in _entries(self._setup, "colliders"):
+        chosen = [n for c in entries_in(self._setup, "chains") for n in listed(c.get("colliders"))]
+        for collider in entries_in(self._setup, "colliders"):
             if collider.get("node") in chosen:  # Chains go on choosing it by its old name.
                 collider.setdefault("name", collider["node"])
-        for entry, key in _naming_fields(self._setup):
+        for entry, key in naming_fields(self._setup):
             texts = listed(entry[key])
             renamed = [new for text in texts for new in self._present(entry, key, text)]
             if renamed != texts:

@@ -75,17 +75,13 @@ def _draw_main(layout: Any) -> None:
         row.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
     row.menu("SPRINGCHAIN_MT_setups", text=view.name, translate=False)
     _draw_settings(layout, view, "top", [each for each in settings("top") if each.main])
-    short = session.short_cycle()
-    if short:
-        box = layout.box()
-        _paragraphs(box, short.warning(session.language()))
-        _button(box, "use_range", short.offer(session.language()), "ERROR")
 
     row = layout.row(align=True)
     row.scale_y = 1.5
     _button(row, "fit", say("fit"), "MOD_CLOTH")
     _button(row, "bake", say("bake"), "ACTION")
     _button(row, "unbake", say("unbake"), "LOOP_BACK")
+    _draw_loop_frames(layout)  # Fit may bring these up, and Bake must stay under the mouse.
     manager = bpy.context.window_manager
     layout.prop(manager.springchain, "live_bake", text=say("live_bake"), translate=False)
     if armature:
@@ -110,6 +106,16 @@ def _draw_live_report(layout: Any) -> None:
     """It comes and goes as a slider moves, so above the sliders it would shift them."""
     if live.is_on() and not Run.current:
         _draw_report(layout)
+
+
+def _draw_loop_frames(layout: Any) -> None:
+    own, short = session.loop_frames()
+    if own:
+        _paragraphs(layout, say("blender.own_frames").format(*own))
+    if short:
+        box = layout.box()
+        _paragraphs(box, short.warning(session.language()))
+        _button(box, "use_range", short.offer(session.language()), "ERROR")
 
 
 def _draw_setups(layout: Any) -> None:

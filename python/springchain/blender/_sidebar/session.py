@@ -8,8 +8,9 @@ from typing import Any, Callable, Iterator, NamedTuple
 
 from ... import labels
 from ...errors import EditedKeysError
-from ...host import _cycle, _failure
+from ...host import Span, _current_clip, _cycle, _failure
 from ...host._document import Document
+from ...host._hierarchy import Hierarchy
 from ...host._keyable import Keyed
 from ...table import _LISTS
 from .. import _clip, _objects, _properties, _setups
@@ -51,6 +52,15 @@ class View:
     scale: dict[str, float] = field(default_factory=dict)
     #: By scope and setting, the custom property that overrides it.
     keyed: dict[str, dict[str, Property]] = field(default_factory=dict)
+
+
+class LoopFrames(NamedTuple):
+    """What there is to say about the frames of a loop that has no range."""
+
+    #: The animation's frames, if they stand in for the playback range.
+    own: Span | None = None
+    #: Set if the loop would outlast the animation.
+    short: _cycle.ShortCycle | None = None
 
 
 @dataclass
@@ -177,15 +187,17 @@ def view() -> View:
     return _cache["view"]
 
 
-def short_cycle() -> _cycle.ShortCycle | None:
-    """Set if the loop would outlast the animation. It is looked for only after a change."""
+def loop_frames() -> LoopFrames:
+    """They are looked for only after a change."""
     shown, host = view(), BlenderHost(push_undo=False)
     if not shown.setup.get("loop") or shown.setup.get("range"):
-        return None
+        return LoopFrames()
     links = _setups.read(host.armature, shown.name)[1]
     key = _cache["key"], _clip.outline(dict.fromkeys(link.object for link in links if link))
     if _cache.get("cycle key") != key:
-        _cache.update({"cycle": _cycle.find(host, shown.setup), "cycle key": key})
+        setup, hierarchy = _current_clip.shown(host, shown.setup), Hierarchy(host.nodes())
+        own, short = _cycle.own_frames(host, setup, hierarchy), _cycle.find(host, setup, hierarchy)
+        _cache.update({"cycle": LoopFrames(own, short), "cycle key": key})
     return _cache["cycle"]
 
 
