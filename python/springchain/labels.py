@@ -63,6 +63,7 @@ _WORDS = {
     "wind": ("Winds", "风"),
     "explosion": ("Explosions", "爆炸"),
     "link": ("Links", "连接"),
+    "posing": ("Pose", "姿势"),
     "top": ("Timing", "时间"),
     "chain.hint": (
         "Press Fit. Or select the first joint of a tail, or of each strand of a skirt, and add it.",

@@ -1,5 +1,6 @@
 """Select, Fit and Bake in a new scene, whose playback range is not the clip's."""
 
+import bpy
 import numpy as np
 import pytest
 import rigs
@@ -8,6 +9,7 @@ from test_fit import kicking
 
 from springchain import blender
 from springchain.blender import BlenderHost
+from springchain.blender._sidebar import wrapping
 from springchain.host import prepare
 
 pytestmark = pytest.mark.filterwarnings("error::springchain.LoopRangeWarning")
@@ -85,3 +87,32 @@ def test_a_script_takes_its_bake_back_over_the_same_frames():
     blender.bake(AUTOMATIC)
     blender.unbake(AUTOMATIC)
     assert blender.unbake() == [] and rigs.matrices(rig) == pytest.approx(before, abs=1e-6)
+
+
+def test_a_skirt_has_a_short_title(sidebar):
+    kicking()
+    press("Fit")
+    assert [text for text in draw().buttons if text.endswith(" and 7 more")]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Frames 1–20", "of 30 are", "LongerThanALine"],
+        ["已烘焙 16 条", "骨骼链，共计", "Tail 一二三", "四。"],
+        ["一二三四五", "六。七"],
+    ],
+)
+def test_lines_are_filled_in_each_script_and_none_starts_with_a_stop(expected):
+    text = " ".join(expected) if expected[0][0].isascii() else "".join(expected)
+    assert list(wrapping.lines(text, 12)) == expected
+
+
+def test_the_report_goes_with_the_bake_that_it_tells_of(sidebar):
+    for leave in (lambda: bpy.ops.wm.read_homefile(use_empty=True), bpy.ops.ed.undo):
+        rigs.armature()
+        blender.save_setup("Tail", AUTOMATIC)
+        press("Bake")
+        assert "Baked" in said()
+        leave()
+        assert "Baked" not in said()

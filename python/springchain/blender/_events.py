@@ -7,7 +7,7 @@ from typing import Any, Callable
 from ._bpy import bpy
 
 #: After each of these, the scene may be another.
-_REPLACEMENTS = ("undo_post", "redo_post", "load_post")
+REPLACEMENTS = ("undo_post", "redo_post", "load_post")
 
 
 def watch(changed: Callable[[], None]) -> Callable[[], None]:
@@ -21,7 +21,7 @@ def watch(changed: Callable[[], None]) -> Callable[[], None]:
         changed()
 
     return listen(
-        depsgraph_update_post=hear_update, **dict.fromkeys(_REPLACEMENTS, hear_replacement)
+        depsgraph_update_post=hear_update, **dict.fromkeys(REPLACEMENTS, hear_replacement)
     )
 
 

@@ -422,6 +422,14 @@ def tip_kind(tip: Any) -> str:
     return "own" if tip == "own" else "offset" if isinstance(tip, dict) else "multiple"
 
 
+def title_of(entry: Mapping[str, Any], language: str) -> str:
+    """What a list calls an entry. It is empty for one with no name and no node."""
+    names = [entry["name"]] if entry.get("name") else nodes_of(entry)
+    if len(names) > 2:
+        return labels.text("and_more", language).format(names[0], len(names) - 1)
+    return ", ".join(names)
+
+
 def nodes_of(entry: Mapping[str, Any]) -> list[str]:
     """The names that say what an entry is on."""
     return [name for key in ("root", "joints", "node", "to") for name in listed(entry.get(key))]

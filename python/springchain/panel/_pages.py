@@ -6,7 +6,7 @@ from typing import Any, Callable, Mapping
 
 from ..errors import HostError
 from ..host import _cloth, _posing, add_capsules, add_object, chains_from_selection, poses
-from ..host._document import nodes_of
+from ..host._document import title_of
 from ..host.authoring import _FORCES
 from ..table import setting, settings
 from . import _widgets as w
@@ -135,10 +135,8 @@ class Page(QtWidgets.QScrollArea):
             button.setEnabled(count > 0)
 
     def _title(self, entry: Mapping[str, Any]) -> str:
-        names = [entry["name"]] if "name" in entry else nodes_of(entry)
-        if len(names) > 2:
-            return self._session.say("and_more").format(names[0], len(names) - 1)
-        return ", ".join(names) or entry.get("shape") or self._session.say(self._scope)
+        title = title_of(entry, self._session.language)
+        return title or entry.get("shape") or self._session.say(self._scope)
 
     def _index(self) -> int:
         return max(self._list.currentRow(), 0)

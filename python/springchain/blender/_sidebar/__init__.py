@@ -6,12 +6,15 @@ scripts, files and the sidebar all see one setup.
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from .._bpy import bpy
+from .._events import REPLACEMENTS, listen
 from . import baking, conflicts, controls, live, operators, panels, session
 
 _registered: list[Any] = []
+_listening = contextlib.ExitStack()
 
 
 def register() -> None:
@@ -22,10 +25,19 @@ def register() -> None:
         bpy.utils.register_class(each)
     for owner in (bpy.types.Scene, bpy.types.WindowManager):
         owner.springchain = bpy.props.PointerProperty(type=groups[-1])
+    _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, _drop_report)))
+
+
+@bpy.app.handlers.persistent
+def _drop_report(*_: object) -> None:
+    """After Undo, or in another file, it would tell of keys that are not there."""
+    conflicts.forget()
+    session.tell("")
 
 
 def unregister() -> None:
     """Undoes `register`."""
+    _listening.close()
     baking.stop()
     live.stop()
     conflicts.forget()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 import time
 from typing import Any, Callable, Mapping
 
@@ -18,7 +17,7 @@ from .. import _library
 from .._bpy import bpy
 from .._events import listen
 from .._host import BlenderHost
-from . import conflicts, live, session
+from . import conflicts, live, session, wrapping
 from .job import Job
 from .session import say
 
@@ -121,7 +120,7 @@ def members(identifier: str) -> dict[str, Any]:
         session.attempt(self, context, stop)
 
     def draw(self: Any, context: Any) -> None:
-        for line in textwrap.wrap(getattr(self, "question", ""), _DIALOG_LETTERS):
+        for line in wrapping.lines(getattr(self, "question", ""), _DIALOG_LETTERS):
             self.layout.label(text=line, translate=False)
         self.layout.prop(self, "keep_edits", text=say("keep_edits"), translate=False)
 

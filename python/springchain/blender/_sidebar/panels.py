@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import functools
-import textwrap
 from typing import Any, Callable
 
 from ...host import _cloth, _posing, poses
-from ...host._document import AUTOMATIC_TIMES, nodes_of, tip_kind
+from ...host._document import AUTOMATIC_TIMES, nodes_of, tip_kind, title_of
 from ...table import _LISTS, Setting, settings
 from .._bpy import bpy
 from .._host import BlenderHost
-from . import conflicts, controls, live, session
+from . import conflicts, controls, live, session, wrapping
 from .baking import Run
 from .session import View, say
 
 _MAIN = "SPRINGCHAIN_PT_main"
+#: The pages, in order.
 _ICONS = {
     "chain": "BONE_DATA",
+    "posing": "POSE_HLT",
     "collider": "MESH_CAPSULE",
     "wind": "FORCE_WIND",
     "explosion": "FORCE_FORCE",
     "link": "LINKED",
+    "top": "TIME",
 }
 #: The objects that each page can make.
 _KINDS = {
@@ -30,20 +32,20 @@ _KINDS = {
     "explosion": ("explosion",),
 }
 #: About how many pixels a Latin letter takes, and those that the panel's margins take.
-_LETTER, _MARGINS = 7, 50
+_LETTER, _MARGINS = 6, 55
 
 
 def classes() -> list[Any]:
-    """The main panel, one for each scope, Live bake's report, and the menu of setups."""
+    """The main panel, one for each scope and for poses, Live bake's report, and the menu of setups."""
     place = {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "bl_category": "springchain"}
     main = {**place, "bl_label": "springchain", "draw": _drawing(_draw_main)}
     made = [type(_MAIN, (bpy.types.Panel,), main)]
-    for scope in (*_ICONS, "top"):
+    for scope in _ICONS:
         members = {
             **place,
             "bl_label": "",  # `draw_header` gives it, in the language of the moment.
             "bl_parent_id": _MAIN,
-            "bl_options": set() if scope in ("chain", "collider") else {"DEFAULT_CLOSED"},
+            "bl_options": set() if scope == "chain" else {"DEFAULT_CLOSED"},
             "draw_header": _drawing(functools.partial(_draw_header, scope=scope)),
             "draw": _drawing(functools.partial(_draw_page, scope=scope)),
         }
@@ -130,7 +132,7 @@ def _draw_setups(layout: Any) -> None:
 
 
 def _draw_header(layout: Any, scope: str) -> None:
-    layout.label(text=say(scope), icon=_ICONS.get(scope, "TIME"), translate=False)
+    layout.label(text=say(scope), icon=_ICONS[scope], translate=False)
 
 
 def _draw_page(layout: Any, scope: str) -> None:
@@ -143,11 +145,14 @@ def _draw_page(layout: Any, scope: str) -> None:
     if scope == "top":
         _draw_settings(layout, view, scope, [each for each in settings(scope) if not each.main])
         return
+    if scope == "posing":
+        _draw_posing(layout, view)
+        return
 
     column = layout.column(align=True)
     for index, entry in enumerate(view.setup.get(_LISTS[scope], ())):
         row, is_active = column.row(align=True), index == view.index[scope]
-        title = entry.get("name") or ", ".join(nodes_of(entry)) or f"{say(scope)} {index + 1}"
+        title = title_of(entry, session.language()) or f"{say(scope)} {index + 1}"
         _button(row, "activate", title, depress=is_active, scope=scope, index=index)
         if is_active:
             _button(row, "remove", "", "X", scope=scope)
@@ -174,12 +179,19 @@ def _draw_page(layout: Any, scope: str) -> None:
         and (not row.shapes or values.get("shape") in row.shapes)
     ]
     _draw_settings(layout, view, scope, rows)
-    if scope == "chain":
-        buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for button in poses.BUTTONS:
-            _button(buttons, "pose", say(button), button=button)
-        for button in _posing.BUTTONS:
-            _button(buttons, button, say(button))
+
+
+def _draw_posing(layout: Any, view: View) -> None:
+    """The buttons that act on the chosen chain, on the current frame."""
+    if "chain" not in view.values:
+        _paragraphs(layout, say("blender.no_chains"))
+        return
+    layout.label(text=title_of(view.values["chain"], session.language()), translate=False)
+    buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    for button in poses.BUTTONS:
+        _button(buttons, "pose", say(button), button=button)
+    for button in _posing.BUTTONS:
+        _button(buttons, button, say(button))
 
 
 def _is_needed(row: Setting, view: View) -> bool:
@@ -259,12 +271,10 @@ def _button(
 
 
 def _paragraphs(layout: Any, text: str, is_error: bool = False) -> None:
-    """Blender's labels do not wrap."""
     context = bpy.context
     pixels = context.region.width / context.preferences.system.ui_scale if context.region else 280
     letters = max(16, int((pixels - _MARGINS) / _LETTER))
     column = layout.column(align=True)
     column.alert, column.scale_y = is_error, 0.8
-    for paragraph in text.splitlines():
-        for line in textwrap.wrap(paragraph, letters if paragraph.isascii() else letters * 3 // 5):
-            column.label(text=line, translate=False)
+    for line in wrapping.lines(text, letters):
+        column.label(text=line, translate=False)
