@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Iterator, Sequence
+from typing import Iterable, Iterator, Sequence
 
 from . import _advice
 from .report import ChainReport, Conflict, Report
@@ -202,8 +202,8 @@ _WORDS = {
         "Give the chains follow-through, as keys in the active action",
         "为骨骼链加上跟随动作，并在当前动作中写入关键帧",
     ),
-    "bake_actions": ("Bake actions", "烘焙多个动作"),
-    "unbake_actions": ("Unbake actions", "取消多个动作的烘焙"),
+    "bake_actions": ("Bake actions", "批量烘焙"),
+    "unbake_actions": ("Unbake actions", "批量取消烘焙"),
     "blender.actions": ("Actions", "动作"),
     "blender.all_actions": ("All", "全部"),
     "blender.bake_actions": (
@@ -440,6 +440,7 @@ _WORDS = {
         "{root} 不支持其他形式的关键帧，已逐帧写入线性关键帧。",
     ),
     "no_bones": ("{root} has no bone to swing.", "{root} 没有可摆动的骨骼。"),
+    "other_chains": ("Other chains like it: {count}.", "另有 {count} 条骨骼链情况类似。"),
     "deep": (
         "{root} sinks into a collider by {share:.0%} of its radius.",
         "{root} 穿入碰撞体，深度为其半径的 {share:.0%}。",
@@ -522,11 +523,15 @@ def describe(report: Report, language: str = "en") -> str:
             yield say("no_bones", root=chain.root)
         if chain.is_limited:
             yield _limitation(chain, report, language)
-        for key, share in (("loop.seam", chain.loop_seam), ("loop.spread", chain.loop_spread)):
-            if (share or 0) > _NOTICEABLE / 10:
-                yield say(key, root=chain.root, share=share)
-        if chain.penetration > _NOTICEABLE and not chain.conflicts:
-            yield say("deep", root=chain.root, share=chain.penetration)
+
+    def worst_of(key: str, shares: Iterable[tuple[float | None, str]], least: float) -> list[str]:
+        """A skirt's strands are all alike, so one line tells of them."""
+        found = [(share, root) for share, root in shares if share and share > least]
+        if not found:
+            return []
+        share, root = max(found)
+        others = [say("other_chains", count=len(found) - 1)] if found[1:] else []
+        return [_advice.join([say(key, root=root, share=share), *others], language)]
 
     def line(conflict: Conflict) -> str:
         advice = [_advice.for_fixed(conflict, language)] if conflict.fixed else []
@@ -557,6 +562,10 @@ def describe(report: Report, language: str = "en") -> str:
         lines[0] += " " + say("skin.clear")
     lines += [line(conflict) for conflict in conflicts if not _is_fixed_skin(conflict)]
     lines += [each for chain in chains for each in remarks(chain)]
+    lines += worst_of("loop.seam", ((c.loop_seam, c.root) for c in chains), _NOTICEABLE / 10)
+    lines += worst_of("loop.spread", ((c.loop_spread, c.root) for c in chains), _NOTICEABLE / 10)
+    depths = ((chain.penetration, chain.root) for chain in chains if not chain.conflicts)
+    lines += worst_of("deep", depths, _NOTICEABLE)
     fixed = list(filter(_is_fixed_skin, conflicts))
     if fixed:
         worst = max(fixed, key=lambda each: each.amount)

@@ -36,7 +36,7 @@ _LETTER, _MARGINS = 6, 55
 
 
 def classes() -> list[Any]:
-    """The main panel, one for each scope and for poses, Live bake's report, and the menu of setups."""
+    """The main panel, its pages, Live bake's report, and the menu of setups."""
     place = {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "bl_category": "springchain"}
     main = {**place, "bl_label": "springchain", "draw": _drawing(_draw_main)}
     made = [type(_MAIN, (bpy.types.Panel,), main)]
