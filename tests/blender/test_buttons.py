@@ -179,7 +179,9 @@ def test_a_bug_in_a_bake_is_rolled_back_explained_and_saved(rig, break_, method)
     assert click.reports[0][0] == "ERROR" and saved() in click.reports[0][1]
 
 
-@pytest.mark.parametrize("text", ["Add capsule", "Add wind", "KEY_DEHLT", "X", "New", "Delete"])
+@pytest.mark.parametrize(
+    "text", ["Add capsule", "Add wind", "DECORATE_ANIMATE", "X", "New", "Delete"]
+)
 def test_a_bug_in_any_other_button_is_too(rig, break_, text):
     before, button = (rigs.state(), blender.load_setup("Tail")), draw().buttons[text][0]
     save = Document.save

@@ -83,7 +83,7 @@ def test_a_curve_bakes_as_the_same_keys_in_the_setup_do(scene, rig, row):
 
 
 def offer(setting):
-    return next(b for b in draw().buttons["KEY_DEHLT"] if b._values["setting"] == setting)
+    return next(b for b in draw().buttons["DECORATE_ANIMATE"] if b._values["setting"] == setting)
 
 
 @pytest.mark.usefixtures("sidebar")
@@ -98,7 +98,7 @@ def test_the_sidebar_shows_the_property_until_keying_stops(scene, rig):
     press("Bake")
     assert rigs.distance(rigs.matrices(rig, BONES), expected) > 0.01
 
-    press("KEY_HLT")
+    press("DECORATE_KEYFRAME")
     assert "springchain_spring" not in bone
     assert not [c for a in bpy.data.actions for c in rigs.curves(a) if "springchain" in c.data_path]
     assert shown("Spring") == pytest.approx(0.7)

@@ -125,7 +125,7 @@ def test_a_setting_that_stops_being_keyed_bakes_again(rig, rest):
     blender.make_keyable("Tail0", "inertia", 0.9)
     press("Bake")
     assert rigs.distance(rigs.matrices(rig), first) > 0.001
-    press("KEY_HLT")
+    press("DECORATE_KEYFRAME")
     rest()
     assert rigs.distance(rigs.matrices(rig), first) < 1e-6
 

@@ -155,7 +155,7 @@ def test_objects_that_exist_become_colliders_and_forces(rig):
     for kind in ("plane", "wind", "explosion"):
         press(f"Add {kind}")
     assert [len(stored()[key]) for key in ("colliders", "winds", "explosions")] == [2, 2, 2]
-    offers = draw().buttons["KEY_DEHLT"]
+    offers = draw().buttons["DECORATE_ANIMATE"]
     next(each for each in offers if each._values["setting"] == "blend").press()
     assert rig.pose.bones["Tail0"]["springchain_blend"] == 1
     press("Bake")

@@ -221,7 +221,8 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
             own = view.keyed[scope][row.name]  # Blender colours it, and keys it, like any other.
             is_slider = row.slider is not None
             line.prop(own.holder(), f'["{own.key}"]', text=label, slider=is_slider, translate=False)
-            _button(line, "stop_keying", "", "KEY_HLT", depress=True, scope=scope, setting=row.name)
+            which = {"scope": scope, "setting": row.name}
+            _button(line, "stop_keying", "", "DECORATE_KEYFRAME", depress=True, **which)
         elif row.kind == "tip":
             line.prop(group, "tip_kind", text=label, translate=False)
             name = {"multiple": "tip", "offset": "tip_offset"}.get(tip_kind(value))
@@ -253,7 +254,7 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
 
 def _offer_keys(line: Any, row: Setting, view: View) -> None:
     if row.keys and nodes_of(view.values[row.scope]):
-        _button(line, "make_keyable", "", "KEY_DEHLT", scope=row.scope, setting=row.name)
+        _button(line, "make_keyable", "", "DECORATE_ANIMATE", scope=row.scope, setting=row.name)
 
 
 def _has_no_control(row: Setting, value: Any) -> bool:
