@@ -83,7 +83,7 @@ impl Skin {
     /// Checks a mesh and copies it. `name` is for messages.
     ///
     /// The weights may come in any order, and any number to a vertex. A vertex with none is left
-    /// out, and so is a triangle with no area.
+    /// out, and so are a loose vertex among triangles and a triangle with no area.
     pub fn new(
         name: &str,
         vertices: &[[f64; 3]],

@@ -60,7 +60,9 @@ impl Surface {
             let at_rest = skin.joints.iter().zip(&binds).map(|(j, b)| affine(&rest(j.node)) * *b);
             let at_rest: Vec<DAffine3> = at_rest.collect();
             let mut places = vec![None; skin.vertices.len()];
-            for weights in skin.weights.chunk_by(|a, b| a.vertex == b.vertex) {
+            let is_used = used_vertices(skin);
+            let by_vertex = skin.weights.chunk_by(|a, b| a.vertex == b.vertex);
+            for weights in by_vertex.filter(|weights| is_used[weights[0].vertex as usize]) {
                 let Some(point) = rest_point(skin, number, weights, &at_rest) else { continue };
                 places[weights[0].vertex as usize] = Some(points.len() as u32);
                 points.push(point);
@@ -154,6 +156,13 @@ impl WithLanes for Skinning<'_> {
             },
         );
     }
+}
+
+/// Whether each vertex is a triangle's corner. A loose one does not show, unless all are loose.
+fn used_vertices(skin: &Skin) -> Vec<bool> {
+    let mut is_used = vec![skin.triangles.is_empty(); skin.vertices.len()];
+    skin.triangles.as_flattened().iter().for_each(|&corner| is_used[corner as usize] = true);
+    is_used
 }
 
 /// A vertex in the rest pose, unless its weights cancel.

@@ -92,6 +92,19 @@ fn skin_is_measured_with_no_collider_and_marked_where_it_shows() {
 }
 
 #[test]
+fn a_vertex_that_no_triangle_uses_is_not_skin() {
+    let (mut skeleton, rest) = skeleton(8, 1.0);
+    let loose = [0.0, 0.5, APRON - 0.001];
+    let vertices = [[0.0, 0.4, -RADIUS], [0.01, 0.4, -RADIUS], [0.0, 0.41, -RADIUS], loose];
+    let joints = [SkinJoint { node: 1, inverse_bind: at(-rest[1]) }];
+    let weights = [0, 1, 2, 3].map(|vertex| SkinWeight { vertex, joint: 0, weight: 1.0 });
+    let patch = Skin::new("Patch", &vertices, &[[0, 1, 2]], &joints, &weights).unwrap();
+    skeleton.add_skin(patch).unwrap();
+    let (_, _, report) = bake_chain("Apron", &skeleton, &rest);
+    assert!((report.chains[0].skin_depth.unwrap() - (RADIUS + 0.04 - APRON)).abs() < 1e-9);
+}
+
+#[test]
 fn cloth_that_is_tied_to_the_body_is_told_apart() {
     let (_, _, report) = bake(8, 0.6);
     let conflicts = &report.chains[0].conflicts;
