@@ -24,11 +24,11 @@ SETUP = {"chains": [{"root": "Tail0", "end": "Tail1"}, {"root": "Tail2"}]}
 def rest(monkeypatch):
     clock = Clock(monkeypatch)
 
-    def rest(polls=10**9):
+    def rest(polls=10**9, of=None):
         bpy.context.view_layer.update()
         left, answers = iter(range(polls, -1, -1)), [0]
         clock.run(
-            lambda: answers.append(live._current._timer()),
+            lambda: answers.append((of or live._current)._timer()),
             lambda: answers[-1] is None or not (live.is_on() and next(left)),
         )
 
@@ -271,4 +271,21 @@ def test_mirror_bakes_when_it_only_moves_a_twin(rig, rest):
     press("Mirror")
     rest()
     assert rigs.distance(rigs.matrices(rig), before) > 0.001
+    assert_as_an_ordinary_bake()
+
+
+def test_an_armature_that_is_left_during_playback_gets_its_bake(rig, rest, monkeypatch):
+    first = rigs.matrices(rig)
+    with monkeypatch.context() as playing:
+        playing.setattr(_events, "is_busy", lambda: True)
+        enter("Spring", 0.2)
+        left, other = live._current, rigs.armature("Other")
+        source = rigs.matrices(other)
+        blender.save_setup("Other's", SETUP)
+        enter("Spring", 0.4)
+    rest()
+    rest(of=left)
+    assert rigs.distance(rigs.matrices(other), source) > 0.01 and not live._left
+    assert rigs.distance(rigs.matrices(rig), first) > 0.01
+    bpy.context.view_layer.objects.active = rig
     assert_as_an_ordinary_bake()

@@ -57,6 +57,8 @@ class _Live:
         self._is_deaf = False
         #: What was last wanted.
         self._setup: Mapping[str, Any] = {}
+        #: The open setup's name at the last change. Another armature's may be open by its bake.
+        self._name = ""
         self._timer = self._poll  # Blender knows a timer by the very object.
         self._stops = contextlib.ExitStack()
         self._stops.callback(host.watch(self._scene_changed))
@@ -77,13 +79,16 @@ class _Live:
         self._push_loose_edits()
 
     def value_changed(self) -> None:
-        self._window = bpy.context.window
+        self._window, self._name = bpy.context.window, session.view().name
         self.bake.value_changed()
         self._wake()
 
     def wanted(self) -> Wanted | None:
         host = self.bake.host
-        self._setup = setup = session.document(host).setup
+        opened = session.document(host)
+        if self is not _current and self._name in opened.names():
+            opened.open(self._name)
+        self._setup = setup = opened.setup
         listed = _library.for_bake(host, setup)
 
         def save(hierarchy: Hierarchy) -> bool:
@@ -144,6 +149,9 @@ class _Live:
                 _show(self.bake.describe(report, session.language()))
             if not self.bake.is_due:
                 self._push_loose_edits()
+        if self in _left and not self.bake.is_due:
+            _left.remove(self)
+            self.close()
         return POLL if self.bake.is_waiting else None
 
     def _advance(self) -> Report | None:
@@ -172,6 +180,8 @@ class _Live:
 
 _EDIT = "springchain Edit Setup"
 _current: _Live | None = None
+#: Those of armatures that were left with a bake due, as during playback. Each ends with that.
+_left: list[_Live] = []
 
 
 def is_on() -> bool:
@@ -189,9 +199,9 @@ def switch(on: bool) -> None:
 def stop() -> None:
     """Switches it off."""
     global _current
-    was, _current = _current, None
-    if was:
-        was.close()
+    ending, _current, _left[:] = [*_left, _current], None, []
+    for each in filter(None, ending):
+        each.close()
 
 
 def value_changed(*, has_undo_step: bool) -> None:
@@ -205,7 +215,7 @@ def value_changed(*, has_undo_step: bool) -> None:
 def settle() -> None:
     """Hears that Bake or Unbake was pressed, or that another setup was opened."""
     if _current:
-        _current.bake.settle()
+        _follow_active_armature().bake.settle()
         _current._push_loose_edits()
         _current._wake()
 
@@ -229,8 +239,12 @@ def _follow_active_armature() -> _Live:
     global _current
     host = BlenderHost()
     if _current is None or _current.bake.host.armature != host.armature:
-        stop()
-        _current = _Live(host)
+        again = [each for each in _left if each.bake.host.armature == host.armature]
+        was, _current = _current, _left.pop(_left.index(again[0])) if again else _Live(host)
+        if was and was.bake.is_due:
+            _left.append(was)
+        elif was:
+            was.close()
     return _current
 
 
