@@ -54,6 +54,17 @@ def test_straighten_lines_the_bones_up_with_the_first_and_makes_no_key(rig, scal
     assert rigs.keys(rig.animation_data.action) == keys
 
 
+@pytest.mark.parametrize("scaled", ["object", "bones"])
+def test_uneven_scale_above_a_bone_holds_neither_pose_back(rig, scaled):
+    for each in [rig] if scaled == "object" else rig.pose.bones:
+        each.scale = (0.5, 1.6, 1)
+    press("Straighten")
+    assert bend(rig) < 1e-3 and "hold these back" not in said()
+    press("Bind pose")
+    for name in TAIL:
+        assert np.allclose(rig.pose.bones[name].matrix_basis.normalized(), np.eye(4), atol=1e-3)
+
+
 @pytest.mark.parametrize("root", ["Tail0", "Hips"])
 def test_bind_pose_clears_turns_and_shifts(rig, root):
     blender.save_setup("Tail", {"chains": [{"root": root}]})

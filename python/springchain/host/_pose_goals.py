@@ -5,17 +5,17 @@ from __future__ import annotations
 import abc
 import itertools
 from collections import defaultdict
-from typing import Mapping, NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Optional, Sequence
 
 from ..channels import IDENTITY
 from . import _drivers, _points, _rest
 from ._local import carried
 from ._points import Matrix, length
 from ._request import Lookup
-from ._rigid import Motion, Placement, Vector, swing
+from ._rigid import Motion, Placement, Vector, dot, swing
 
-#: World matrices, by index into the hierarchy.
-Pose = Mapping[int, Matrix]
+#: Matrices in one space, by index into the hierarchy. None has that of the world.
+Pose = Mapping[Optional[int], Matrix]
 
 _ZERO = (0.0, 0.0, 0.0)
 #: As shares of the chains' size: two places that are the same, and how far a control may be from
@@ -23,6 +23,8 @@ _ZERO = (0.0, 0.0, 0.0)
 _SAME, _BESIDE = 1e-3, 0.1
 #: A bone runs along one of its joint's axes if the cosine between them is over this.
 _ALONG = 0.999
+#: Two axes are at right angles if the cosine between them is under this.
+_SQUARE = 1e-4
 
 
 class Joint(NamedTuple):
@@ -46,12 +48,33 @@ class Goal(abc.ABC):
         #: The joints that have a goal, and those that should have one, and cannot.
         self.joints: Sequence[Joint] = ()
         self.unknown: list[int] = []
-        #: The nodes that `step` needs.
-        self.read = own
+        #: The nodes that `step` needs, beside those above them.
+        self._needed = own
+
+    def read(self) -> Pose:
+        """What the scene shows, in the world."""
+        hierarchy = self._hierarchy
+        wanted = list({above for node in self._needed for above in hierarchy.lineage(node)})
+        matrices = _points.matrices_now(self._host, [hierarchy.nodes[each] for each in wanted])
+        return {None: IDENTITY, **dict(zip(wanted, matrices))}
+
+    def step(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
+        """What leads to its goal: a rotation vector about its axes, and a shift in the world.
+
+        Uneven scale shears it, and its channels then turn it rigidly only in some node's space: its
+        parent's, or where that one's scale is not inherited, a further one's.
+        """
+        (turn, shift), own = self._way(joint, now), now[joint.node]
+        if _shear(own) > _SQUARE:
+            above = [*self._hierarchy.lineage(self._hierarchy.parents[joint.node]), None]
+            spaces = (now[node] for node in above)
+            space = min(spaces, key=lambda each: max(_shear(carried(own, each, IDENTITY)), _SQUARE))
+            turn, _ = self._way(joint, {n: carried(m, space, IDENTITY) for n, m in now.items()})
+        return turn, shift
 
     @abc.abstractmethod
-    def step(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
-        """What leads to its goal: a rotation vector about its axes, and a shift in the world."""
+    def _way(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
+        """The same, if it turned rigidly in the space of `now`."""
 
 
 class Straight(Goal):
@@ -81,7 +104,7 @@ class Straight(Goal):
                 self._firsts[node] = node
         self.joints = [j for j in joints if self._firsts.get(j.node) not in (None, j.node)]
 
-    def step(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
+    def _way(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
         first, own = self._firsts[joint.node], Placement.of(now[joint.node])
         line = _along(now[first], self._bones[first])
         if own is None or not any(line):
@@ -125,11 +148,11 @@ class BindPose(Goal):
         self.joints = [joint for joint in joints if joint.node in self._anchors]
         self.unknown = [node for node in own if node not in self._anchors and node not in marks]
         above = [anchor for anchor, _ in self._anchors.values() if anchor is not None]
-        self.read = list(dict.fromkeys([*own, *self._bound.values(), *above]))
+        self._needed = [*own, *self._bound.values(), *above]
 
-    def step(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
+    def _way(self, joint: Joint, now: Pose) -> tuple[Vector, Vector]:
         bound, (anchor, resting) = self._bound[joint.node], self._anchors[joint.node]
-        goal = self._placed(bound, anchor, resting, now)
+        goal = carried(self._rest.matrices[bound], resting, now[anchor])
         start, end, own = map(Placement.of, (now[bound], goal, now[joint.node]))
         if not (start and end and own):
             return _ZERO, _ZERO
@@ -140,10 +163,6 @@ class BindPose(Goal):
             end = end._replace(origin=start.origin)
         moved = Motion(start, end).move(now[joint.node])
         return own.way_to(Placement.of(moved) or own)[0], _points.between(now[joint.node], moved)
-
-    def _placed(self, joint: int, anchor: int | None, resting: Matrix, now: Pose) -> Matrix:
-        space = IDENTITY if anchor is None else now[anchor]
-        return carried(self._rest.matrices[joint], resting, space)
 
     def _find_driven(self, own: Sequence[int]) -> None:
         """Gives each control the nearest joint that follows it, and has a rest matrix."""
@@ -188,7 +207,8 @@ class BindPose(Goal):
         found = ((up, pose.get(nodes[up].handle)) for up in above for pose in rest.poses)
         others = [(up, matrix) for up, matrix in found if matrix]
         for node, resting in [*others, (None, IDENTITY)]:
-            goal = self._placed(joint, node, resting, rest.now)
+            space = IDENTITY if node is None else rest.now[node]
+            goal = carried(rest.matrices[joint], resting, space)
             if not above or length(_points.between(goal, rest.now[joint])) <= _SAME * self.size:
                 return node, resting
         return None
@@ -197,3 +217,9 @@ class BindPose(Goal):
 def _along(matrix: Matrix, vector: Vector) -> Vector:
     """A vector of the matrix's space, in the world."""
     return list(_points.placed(vector, [*matrix[:12], *_ZERO, 1.0]))
+
+
+def _shear(matrix: Matrix) -> float:
+    """The greatest cosine between two of its axes."""
+    pairs = itertools.combinations((matrix[start : start + 3] for start in (0, 4, 8)), 2)
+    return max(abs(dot(a, b)) / (length(a) * length(b) or 1.0) for a, b in pairs)

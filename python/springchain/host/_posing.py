@@ -10,9 +10,9 @@ from typing import Any, Callable, Mapping, Sequence
 
 from .. import labels
 from ..errors import HostError, UnkeyableError
-from . import _drivers, _points, poses
+from . import _drivers, poses
 from ._points import length
-from ._pose_goals import BindPose, Goal, Joint, Pose, Straight
+from ._pose_goals import BindPose, Goal, Joint, Straight
 from ._request import Lookup
 from ._rigid import Vector
 from .protocol import Host, Node, Target
@@ -91,8 +91,7 @@ def _reach(
     left = dict.fromkeys(joints, float("inf"))
     pending, steps = list(joints), 0
     while pending:
-        now: Pose = dict(zip(goal.read, _points.matrices_now(host, lookup.nodes(goal.read))))
-        moving, steps = [], steps + 1
+        now, moving, steps = goal.read(), [], steps + 1
         for joint in pending:
             node, (turn, shift) = nodes[joint.node], goal.step(joint, now)
             before, left[joint] = left[joint], max(length(turn), length(shift) / goal.size)
