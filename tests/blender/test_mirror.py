@@ -172,6 +172,25 @@ def test_a_twin_that_carries_something_is_not_replaced():
     assert child.parent == twin()
 
 
+@pytest.mark.parametrize("tie", ["keys", "constraint", "target"])
+def test_a_twin_that_is_animated_or_followed_is_not_replaced(tie):
+    rig = character()
+    rig.keyframe_insert("location", frame=1)  # The character's keys are no obstacle.
+    rig.keyframe_insert("location", frame=9)
+    add(rig, "sphere", "thigh.L")
+    press("Mirror")
+    press("Mirror")
+    made, other = twin(), rigs.empty("Other")
+    if tie == "keys":
+        made.keyframe_insert("location", frame=1)
+    else:
+        owner, target = (made, other) if tie == "constraint" else (other, made)
+        owner.constraints.new("COPY_LOCATION").target = target
+    with pytest.raises(RuntimeError, match="cannot be replaced"):
+        draw().buttons["Mirror"][0].press()
+    assert twin() == made
+
+
 def test_it_is_one_undo_step():
     add(character(), "sphere", "thigh.L")
     bpy.ops.ed.undo_push(message="Before")

@@ -287,6 +287,10 @@ class BlenderHost(Host):
         self._removals.append(_objects.delete(handle, self._undo))
         return True
 
+    def _has_keys(self, node: Node) -> bool:
+        data = handle_of(node).object.animation_data
+        return bool(data and (data.action or data.nla_tracks or data.drivers))
+
     def describe_object(self, node: Node) -> Mapping[str, Any] | None:
         return _objects.describe(handle_of(node))
 

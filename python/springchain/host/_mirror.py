@@ -23,7 +23,7 @@ from ._points import Matrix, distance, length
 from ._rigid import Placement, Vector, cross, dot
 from ._sides import Sides, flipped
 from ._world import filled_from_object
-from .protocol import Host
+from .protocol import Host, Node
 
 LABEL = "springchain Mirror Collider"
 
@@ -271,15 +271,22 @@ class _Mirror:
         own = self._hierarchy.nodes[node]
         lists = (self._setup.get(key, ()) for key in ("colliders", "winds", "explosions"))
         users = [e for entries in lists for e in entries if self._names.one(e.get("node")) == node]
-        is_keyed = bool(self._host.keyed_values(own, [self._host.current_frame()]))
-        if (
-            node in self._hierarchy.parents
-            or len(users) > 1
-            or is_keyed
-            or not self._host.delete_object(own)
-        ):
+        is_held = len(users) > 1 or self._is_animated(own) or self._carries(node)
+        if is_held or not self._host.delete_object(own):
             raise self._error("mirror.held", own.name)
         return own.name
+
+    def _is_animated(self, node: Node) -> bool:
+        """Whether it has keys or a constraint, which would go with it."""
+        host = self._host
+        settings = host.keyed_values(node, [host.current_frame()])
+        return bool(settings or list(host.drivers(node)) or host._has_keys(node))
+
+    def _carries(self, node: int) -> bool:
+        """Whether another node is its child, or follows it by a constraint."""
+        nodes = self._hierarchy.nodes
+        followed = (self._host.drivers(other) for other in nodes)
+        return node in self._hierarchy.parents or any(nodes[node].handle in f for f in followed)
 
     # Names
 

@@ -394,6 +394,10 @@ class Host(abc.ABC):
         """
         return False
 
+    def _has_keys(self, node: Node) -> bool:
+        """Whether keys of its own move an object, which are lost if it is deleted."""
+        return self.animation_range([node]) is not None
+
     def describe_object(self, node: Node) -> Mapping[str, Any] | None:
         """The setup keys that an object holds itself, such as a capsule's `shape` and `radius`.
 

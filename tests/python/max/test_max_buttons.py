@@ -109,6 +109,11 @@ def test_mirror_makes_one_twin_of_the_selected_collider(scene, window, button):
     for (x, y, z), image in zip(*(sorted(points(n), key=lambda p: p[2]) for n in (source, twin))):
         assert image == pytest.approx((x, -y, z), abs=1e-5)
 
+    for frame in (1, 9):
+        scene.rt.addNewKey(twin.controller._children[0]._children[0], frame)
+    window.press("mirrorButton")
+    assert "cannot be replaced" in scene.dialogs.pop() and twin in scene.nodes
+
 
 def test_skirt_links_the_selected_strands_and_another_preset_frees_them(scene, window):
     bones = person(scene)

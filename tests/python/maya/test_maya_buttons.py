@@ -57,6 +57,14 @@ def test_straighten_changes_only_rotate_whatever_the_axes_and_is_one_step(scene)
     assert rigs.snapshot() == before
 
 
+@pytest.mark.parametrize("compensates", [False, True])
+def test_straighten_under_uneven_scale(compensates):
+    hips = rigs.node("joint", "hips", rigs.body(), scale=(0.5, 1.6, 1))
+    tail = rigs.joints(hips, scale=(1.5, 1, 0.6), segmentScaleCompensate=compensates, **ASKEW)
+    turn(tail)
+    assert "hold these back" not in pose("straighten") and bend(tail) < 1e-3
+
+
 def test_bind_pose_is_relative_to_the_parent_and_an_error_with_no_skin(scene):
     scene.linear = "m"
     hips = rigs.node("joint", "hips", rigs.body())
@@ -188,3 +196,18 @@ def test_a_twin_is_the_reflection_however_the_joints_were_mirrored(scene, style,
             rows = [world(name)[start : start + 4] for start in (0, 4, 8, 12)]
             ends += matrix.product([[*(100 * v for v in own["offset"]), 1]], rows)
         assert [-ends[1][0], *ends[1][1:]] == rigs.near(ends[0], 1e-3)
+
+
+def test_a_twin_that_has_keys_is_not_replaced():
+    hips = rigs.node("joint", "hips", rigs.body())
+    left = rigs.node("joint", "L_thigh", hips, translate=(10, 0, 0))
+    rigs.node("joint", "R_thigh", hips, translate=(-10, 0, 0))
+    cmds.select([left], replace=True)
+    opened = document({"colliders": [add_object("sphere")]})
+    for _ in range(2):
+        opened.mirror(0, "en")
+    rigs.key("R_thigh_sphere.translateY", {1: 0, 20: 5})
+    before = rigs.snapshot()
+    with pytest.raises(HostError, match="cannot be replaced"):
+        opened.mirror(0, "en")
+    assert rigs.snapshot() == before
