@@ -37,3 +37,22 @@ def test_a_click_goes_to_the_frame_selects_the_bone_and_says_what_to_try(scene, 
     assert rows()
     press("Unbake")
     assert not rows()
+
+
+def test_after_bake_actions_each_action_lists_its_own(scene):
+    rig = rigs.armature(animated=False)
+    for name, first in (("Early", 1), ("Late", 101), ("Left out", 1)):
+        rig.animation_data_create().action = None
+        rigs.turn(rig.pose.bones["Hips"], {first: (0, 0, 0), first + 5: (0.2, 0, 0.4)})
+        rig.animation_data.action.name, rig.animation_data.action.use_fake_user = name, True
+    blender.save_setup("Mine", SETUP)
+    scene.springchain.actions = "Early, Late"
+    press("Bake actions")
+    assert not rows()
+    for name, frames in (("Late", range(101, 107)), ("Early", range(1, 7))):
+        rig.animation_data.action = bpy.data.actions[name]
+        assert rows()[0].endswith(f"{frames[0]}–{frames[-1]}")
+        press(rows()[0])
+        assert scene.frame_current in frames
+    press("Unbake actions")
+    assert not rows()

@@ -199,10 +199,12 @@ def _bake_actions(answer: bool | Choice) -> tuple[BlenderHost, Work]:
     # The sidebar's range is that of one clip.
     setup = {key: value for key, value in _setup().items() if key != "range"}
     library, language = _library.ActionsHost(), session.language()
-    names = _chosen(library)
+    names, armature = _chosen(library), library.armature.name_full
 
     def work(host: Any, progress: Progress) -> str:
-        return _summary(bake_clips(host, setup, names, answer=answer, progress=progress), language)
+        reports = bake_clips(host, setup, names, answer=answer, progress=progress)
+        conflicts.remember_clips(setup, armature, reports)
+        return _summary(reports, language)
 
     return library, work
 
