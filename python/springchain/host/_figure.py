@@ -26,7 +26,8 @@ from .baking import _ticking
 from .protocol import Host
 from .shot import Shot, sample
 
-#: How many weights are tried for vertices that tell the meshes' size, and the least that serves.
+#: How many weights are tried for vertices that tell the meshes' size, and the least that serves,
+#: as a share of the greatest.
 _PROBES, _PROBE_WEIGHT = 400, 0.3
 
 
@@ -160,6 +161,14 @@ class Figure:
         for index in sorted(joints):
             above = (up for up in hierarchy.lineage(hierarchy.parents[index]) if up in joints)
             self.bones.update((places[index], places[up]) for up in list(above)[:1])
+        #: The joints that tell where the character is. A top one is often left on the floor.
+        self.telling = [*self.bones] or [*places.values()]
+
+    def middle(self, index: int) -> Sequence[float]:
+        """The mean of those joints on a frame, as the scene plays them. No slider moves it."""
+        matrices, first = self.take.matrices, 16 * len(self.take.handles) * index + 12
+        sums = (sum(matrices[first + 16 * j + axis] for j in self.telling) for axis in range(3))
+        return [each / len(self.telling) if math.isfinite(each) else 0.0 for each in sums]
 
 
 class Poses:
@@ -192,7 +201,7 @@ class Poses:
         """The joints and some vertices on a frame, which tell how far the character reaches."""
         pose = self.at(index)
         skin = [placed(p, pose[16 * at : 16 * at + 16]) for at, p in self.figure.body.probes]
-        return [*zip(pose[12::16], pose[13::16], pose[14::16]), *skin]
+        return [*(pose[16 * at + 12 : 16 * at + 15] for at in self.figure.telling), *skin]
 
 
 class Figures:
@@ -294,13 +303,13 @@ def _probes(skins: Sequence[Skin]) -> list[tuple[int, Sequence[float]]]:
     """The skins are flat, and the library has checked their indices."""
     total, probes = sum(len(skin.weights) for skin in skins), []
     for skin in skins:
-        count = len(skin.weights)
+        count, least = len(skin.weights), _PROBE_WEIGHT * max(skin.weights, default=0.0)
         # Stepping by the golden ratio falls in with no pattern of weights or of vertices.
         for turn in range(_PROBES * count // max(total, 1)):
             at = int(count * (0.618034 * turn % 1))
             listed, joint = skin.weight_vertices, skin.weight_joints[at]
             first = 3 * (listed[at] if listed else at * (len(skin.vertices) // 3) // count)
-            if skin.weights[at] > _PROBE_WEIGHT:
+            if skin.weights[at] > least:
                 bind = skin.inverse_binds[16 * joint : 16 * joint + 16]
                 probes.append((skin.joints[joint], placed(skin.vertices[first : first + 3], bind)))
     return probes

@@ -137,7 +137,9 @@ class View(QtWidgets.QWidget):
         return self._parts[index]
 
     def _anchor(self, playback: Playback, index: int) -> Point:
-        """What the camera may travel with: the first root."""
+        """What the camera may travel with: the character, or else the first root."""
+        if playback.poses:
+            return playback.poses.figure.middle(index)
         bones = self._solved(playback, index)
         return bones[0].start if bones else (0.0, 0.0, 0.0)
 

@@ -74,6 +74,19 @@ def test_the_mesh_is_framed_where_it_reaches_beyond_the_joints(open_panel):
     assert is_body(colour_at(ui, (0.0, 0.0, 1.2))) and is_body(colour_at(ui, (0.0, -0.07, 0.05)))
 
 
+def test_a_leap_is_followed_and_a_root_that_stays_on_the_floor_is_not_framed(open_panel):
+    def scale(height):
+        host = person()
+        root = host.add("root")
+        host.objects = {root: host.objects.pop(root), **host.objects}
+        node(host, "hips").parent = root
+        node(host, "hips").translation = lambda frame: (0, 0, 1 + height * frame / 20)
+        view = paused(open_panel, host, {"chains": [{"root": "skirt0_0", "blend": 0}]}).find("view")
+        return view.camera.view((0, 0, 0), 400, 300).scale
+
+    assert scale(3) > 0.9 * scale(0)
+
+
 def test_only_refresh_reads_the_meshes_again(open_panel):
     host = person()
     ui = paused(open_panel, host, skirt_rig.SETUP)
