@@ -31,8 +31,8 @@ _WORDS = {
     ),
     "thinner": ("Lower the chain's {radius}.", "减小骨骼链的“{radius}”。"),
     "room": (
-        "Shrink or move {collider}, so that the chain has room between the colliders.",
-        "缩小或移动 {collider}，在碰撞体之间为骨骼链留出空间。",
+        "Shrink or move {collider}, or ease the pose, so that the chain has room.",
+        "缩小或移动 {collider}，或减小动作幅度，为骨骼链留出空间。",
     ),
     "squeezed": (
         "Shrink or move the colliders that squeeze the chain here.",

@@ -373,7 +373,7 @@ _WORDS = {
     "mirror.no_size": ('Give "{}" a radius or a size first.', "请先为“{}”设置半径或尺寸。"),
     "mirror.held": (
         'The twin "{}" cannot be replaced: it is locked or keyed, or it carries something.',
-        "无法替换镜像“{}”：它已被锁定、带有可设关键帧的参数，或有其他对象依赖于它。",
+        "无法替换镜像“{}”：它已被锁定、带有动画，或有其他对象依赖于它。",
     ),
     "highlighted.none": (
         "Mark two or more frames first. Maya: Shift-drag on the time slider. 3ds Max: select keys "
@@ -607,7 +607,9 @@ def _by_cause(chains: Sequence[ChainReport]) -> list[tuple[object, int, Conflict
 def _conflict(conflict: Conflict, language: str) -> str:
     """What is wrong, in a sentence."""
     key = f"conflict.{conflict.kind}" + ".fixed" * _is_fixed_skin(conflict)
-    return text(key, language).format(**{**vars(conflict), "frames": _runs(conflict.frames)})
+    words = text(key, language)
+    words = words.replace("on frames", "on frame") if len(conflict.frames) == 1 else words
+    return words.format(**{**vars(conflict), "frames": _runs(conflict.frames)})
 
 
 def _describe_fit(chains: int, colliders: int, notes: Sequence[str], language: str) -> str:

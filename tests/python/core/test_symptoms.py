@@ -56,7 +56,7 @@ class Motion:
     """A bake beside its source. The measures are of the first strand, unless they say otherwise."""
 
     def __init__(self, scene, settings):
-        top = {row.name for row in sc.settings("top")} | {"colliders", "winds"}
+        top = {row.name for row in sc.settings("top")} | {"colliders", "winds", "explosions"}
         chain = {key: value for key, value in settings.items() if key not in top}
         setup = {key: value for key, value in settings.items() if key in top}
         host = rig(**scene)

@@ -3,6 +3,8 @@
 import itertools
 
 import pytest
+import skirt_rig
+from memory_person import person
 from memory_rig import animal, node, path
 
 from springchain import Conflict, Setup, _advice, labels, setting
@@ -63,6 +65,94 @@ def test_following_the_first_advice_ends_the_conflict(chain, colliders, top, sta
     assert row.advice("en", {}).startswith(start)
     chain, top = (chain, {**top, **mend}) if top else ({**chain, **mend}, top)
     assert row.cause not in [each.cause for each in rows_of(host, chain, colliders, **top)]
+
+
+def walls(gap):
+    """A floor and a ceiling, with the tail's root between them."""
+    return [
+        {"shape": "plane", "name": f"wall{side}", "normal": [0, 0, side], "offset": -gap}
+        for side in (1, -1)
+    ]
+
+
+def with_post(distance):
+    host = still_hip()
+    host.add("post", translation=(distance, 0.0, 0.0))
+    return host
+
+
+def at_rest():
+    host = still_hip()
+    node(host, "hip").rotation = (0.0, 0.0, 0.0)
+    return host
+
+
+def tail(colliders=(), **chain):
+    return {"chains": [{"root": "tail0", **chain}], "colliders": list(colliders), "preroll": 1}
+
+
+def skirt(colliders=skirt_rig.THIN["colliders"], **chain):
+    return {"chains": [{**skirt_rig.THIN["chains"][0], **chain}], "colliders": colliders}
+
+
+def snapping(frames):
+    """A chain that hangs, blended in over so many frames."""
+    blend = {"keys": [["50f", 0], [f"{50 + frames}f", 1]]}
+    return tail(solver="physics", stiffness=0, damping=2, drag=5, blend=blend)
+
+
+def ring_of(strands, radius):
+    leg = {"node": "thighL", "to": "kneeL", "radius": radius}
+    return skirt([leg], root=skirt_rig.SKIRT[:: 32 // strands], collision="bone")
+
+
+PINNED = {"solver": "physics", "pin": "post"}
+PEBBLE = {"shape": "sphere", "name": "pebble", "offset": [0.7, 0, 0.02], "radius": 0.05}
+UNTOUCHED = {"root": "finger", "collision": "skin"}
+#: A sentence of `_advice`, a scene and a setup that get it, and the two once it is followed.
+FOLLOWED = [
+    ("whole_bone", still_hip, tail([FLOOR], collision="none"), still_hip, tail([FLOOR])),
+    ("whole_bone", still_hip, tail([PEBBLE], collision="tip"), still_hip, tail([PEBBLE])),
+    ("thinner", still_hip, tail(walls(0.15), radius=[0, 0.3]), still_hip, tail(walls(0.15))),
+    (
+        "room",
+        still_hip,
+        tail(walls(0.15), radius=[0, 0.3]),
+        still_hip,
+        tail(walls(0.4), radius=[0, 0.3]),
+    ),
+    ("pin", lambda: with_post(1.15), tail(**PINNED), lambda: with_post(0.8), tail(**PINNED)),
+    (
+        "flex",
+        lambda: with_post(1.05),
+        tail(**PINNED),
+        lambda: with_post(1.05),
+        tail(**PINNED, flex=1),
+    ),
+    ("blend.slowly", at_rest, snapping(1), at_rest, snapping(20)),
+    ("between", person, ring_of(4, 0.15), person, ring_of(4, 0.05)),
+    (
+        "skin",
+        person,
+        {**skirt(), "chains": [*skirt(collision="bone")["chains"], UNTOUCHED]},
+        person,
+        skirt(),
+    ),
+    ("cover", person, skirt([]), person, skirt()),
+]
+
+
+@pytest.mark.parametrize(("step", "scene", "setup", "new_scene", "new_setup"), FOLLOWED)
+def test_following_a_sentence_ends_its_conflict(step, scene, setup, new_scene, new_setup):
+    def found(host, setup):
+        shot = prepare(host, setup)
+        return _conflicts.rows(shot.solve().report, setup, shot._request)
+
+    def says(row):
+        return _advice._say(step, row.conflict, "en") in row.advice("en", {})
+
+    advised = {row.cause for row in found(scene(), setup) if says(row)}
+    assert advised and not advised & {row.cause for row in found(new_scene(), new_setup)}
 
 
 @pytest.mark.parametrize("is_own", [True, False])
