@@ -56,13 +56,21 @@ def draw_outfit(name: str, folder: Path) -> None:
     tools.run(tools.program("gifsicle", "gifsicle"), *SHRINK, preview, "-o", IMAGES / preview.name)
 
 
-def draw_panel(folder: Path) -> None:
+def run_example(name: str, *arguments: Path) -> None:
     env = {
         "SPRINGCHAIN_LIBRARY": tools.library(),
         "PYTHONPATH": os.pathsep.join(str(tools.ROOT / each) for each in ("python", "benches")),
     }
-    script, character = tools.ROOT / "examples" / "panel_picture.py", demo(folder) / "character.glb"
-    tools.run(tools.venv("python-current", python.CURRENT), script, character, IMAGES, env=env)
+    script = tools.ROOT / "examples" / name
+    tools.run(tools.venv("python-current", python.CURRENT), script, *arguments, IMAGES, env=env)
+
+
+def draw_panel(folder: Path) -> None:
+    run_example("panel_picture.py", demo(folder) / "character.glb")
+
+
+def draw_charts(_: Path) -> None:
+    run_example("chart_pictures.py")
 
 
 def draw_presets(_: Path) -> None:
@@ -73,6 +81,7 @@ PICTURES = {
     "demo": draw_demo,
     **{name: partial(draw_outfit, name) for name in OUTFITS},
     "panel": draw_panel,
+    "charts": draw_charts,
     "presets": draw_presets,
 }
 
