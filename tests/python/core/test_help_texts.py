@@ -1,4 +1,4 @@
-"""What the help texts say of higher and lower, by baking. test_symptoms.py has the other settings."""
+"""What help texts say of higher and lower, by baking. test_symptoms.py has the other settings."""
 
 import pytest
 from test_symptoms import (
