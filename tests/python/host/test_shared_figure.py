@@ -11,7 +11,7 @@ from memory_rig import TAIL, animal, node, strand
 from springchain import Scene, Skin
 from springchain.channels import IDENTITY
 from springchain.host import bake, prepare
-from springchain.host._figure import Figures, Poses
+from springchain.host._figure import Figures, Poses, _probes
 from springchain.host._hierarchy import Hierarchy
 from springchain.host.memory import MemoryHost
 
@@ -124,3 +124,10 @@ def test_the_nearer_surface_hides_the_other_however_dense_it_is(depth, cells):
     assert sum(pixel >> 24 for pixel in pixels) == 255 * 32 * 32
     assert len(green) == (12 * 12 if depth < 0 else 0)
     assert bool(pixels[20 * 40 + 20] & 0xFF0000) == (depth > 0)
+
+
+@pytest.mark.parametrize("whole", [1, 255])
+def test_a_faint_weight_tells_nothing_of_the_meshes_size_at_any_scale_of_weights(whole):
+    corners, weights = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [0.98 * whole, 0.02 * whole] * 3
+    skin = Skin("Sole", corners, [(0, 1, 2)], [0, 1], [IDENTITY] * 2, weights, [0, 1] * 3)
+    assert {joint for joint, _ in _probes([skin._flat()])} == {0}
