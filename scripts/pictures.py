@@ -21,7 +21,7 @@ IMAGES = tools.ROOT / "docs" / "images"
 #: For each page's picture, the roots that it bakes, and what the page says to set after Fit.
 OUTFITS = {
     "tail": ("Tail_1", ["--spring", "0.7", "--spring-bones", "3"]),
-    "hair": ("Ponytail_1", []),
+    "hair": ("Ponytail_1", ["--preset", "hair"]),
     "skirt": ("Skirt_*", []),
     "cape": ("Cape_*", ["--wind", "0,0,-1,min=0,max=3,frequency=2.5,wavelength=0.7"]),
 }
