@@ -563,9 +563,10 @@ def describe(report: Report, language: str = "en") -> str:
     lines += [line(conflict) for conflict in conflicts if not _is_fixed_skin(conflict)]
     lines += [each for chain in chains for each in remarks(chain)]
     lines += worst_of("loop.seam", ((c.loop_seam, c.root) for c in chains), _NOTICEABLE / 10)
-    lines += worst_of("loop.spread", ((c.loop_spread, c.root) for c in chains), _NOTICEABLE / 10)
-    depths = ((chain.penetration, chain.root) for chain in chains if not chain.conflicts)
-    lines += worst_of("deep", depths, _NOTICEABLE)
+    lines += worst_of("loop.spread", ((c.loop_spread, c.root) for c in chains), _NOTICEABLE)
+    # Colliders only stand in for the skin, so they do not judge a chain whose skin was measured.
+    judged = [chain for chain in chains if chain.skin_depth is None and not chain.conflicts]
+    lines += worst_of("deep", ((c.penetration, c.root) for c in judged), _NOTICEABLE)
     fixed = list(filter(_is_fixed_skin, conflicts))
     if fixed:
         worst = max(fixed, key=lambda each: each.amount)

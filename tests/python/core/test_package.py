@@ -109,11 +109,12 @@ def test_a_report_reads_as_plain_words():
 def test_a_remark_on_many_strands_is_one_line_about_the_worst():
     strands = [
         sc.ChainReport(root, 1, 1.0, depth, (), loop_seam=0.0, loop_spread=spread)
-        for root, depth, spread in (("a", 0, 0.002), ("b", 0, 0.03), ("c", 0.2, 0.01), ("d", 0, 0))
+        for root, depth, spread in (("a", 0, 0.002), ("b", 0, 0.03), ("c", 0.2, 0.02), ("d", 0, 0))
     ]
+    strands.append(sc.ChainReport("skinned", 1, 1.0, 0.5, (), skin_depth=0.0))
     assert labels.describe(sc.Report(0.1, 20, tuple(strands))).splitlines()[1:] == [
         "b never repeats exactly, so 3.0% of its length was spread over the cycle. "
-        "Other chains like it: 2.",
+        "Other chains like it: 1.",
         "c sinks into a collider by 20% of its radius.",
     ]
 
