@@ -17,7 +17,7 @@ MAYAS_SWITCHES = [("Key the base curves", ""), ("Step through time", "")]
 def pairs():
     """Each label, in English and in Chinese."""
     rows = [(row.label["en"], row.label["zh"]) for row in (*sc.settings(), *sc.presets())]
-    return {*rows, *labels._WORDS.values(), *rollout._WORDS.values(), *MAYAS_SWITCHES}
+    return {*rows, *labels.WORDS.values(), *rollout._WORDS.values(), *MAYAS_SWITCHES}
 
 
 def bold(text):

@@ -88,7 +88,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
 
 
 def test_both_languages_fill_in_the_same_values():
-    for key, (english, chinese) in labels._WORDS.items():
+    for key, (english, chinese) in labels.WORDS.items():
         fields = [sorted(re.findall(r"{.*?}", words)) for words in (english, chinese)]
         assert fields[0] == fields[1], key
 

@@ -167,7 +167,7 @@ def test_a_blend_that_the_scene_keys_is_found_out(is_own):
 
 @pytest.mark.parametrize("language", labels.LANGUAGES)
 def test_every_kind_has_advice_and_every_sentence_is_used(language, monkeypatch):
-    kinds = {key.split(".")[1] for key in labels._WORDS if key.startswith("conflict.")}
+    kinds = {key.split(".")[1] for key in labels.WORDS if key.startswith("conflict.")}
     odd = {"collision": "tip", "snap": True, "radius": 0.1, "blend": {"keys": [[0, 0], [1, 1]]}}
     used, say = set(), _advice._say
     monkeypatch.setattr(_advice, "_say", lambda step, *rest: used.add(step) or say(step, *rest))

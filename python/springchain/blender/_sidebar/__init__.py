@@ -25,10 +25,10 @@ def register() -> None:
         bpy.utils.register_class(each)
     for owner in (bpy.types.Scene, bpy.types.WindowManager):
         owner.springchain = bpy.props.PointerProperty(type=groups[-1])
-    _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, _drop_report)))
+    across_files: Any = bpy.app.handlers.persistent(_drop_report)
+    _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, across_files)))
 
 
-@bpy.app.handlers.persistent
 def _drop_report(*_: object) -> None:
     """After Undo, or in another file, it would tell of keys that are not there."""
     conflicts.forget()

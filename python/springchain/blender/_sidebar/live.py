@@ -133,7 +133,7 @@ class _Live:
             if each.session_uid == self._armature_uid:
                 return each
         self.has_loose_edits = False
-        raise HostError("Its armature has left the scene.")
+        raise HostError(session.say("live_bake.no_armature"))
 
     def _poll(self) -> float | None:
         if not bpy.ops.springchain.bake.poll():  # A bake is half done.

@@ -242,7 +242,8 @@ def _draw_settings(layout: Any, view: View, scope: str, rows: list[Setting]) -> 
         elif _has_no_control(row, value):
             line.label(text=f"{label}: {say('blender.in_file')}", icon="FILE", translate=False)
         else:
-            form = "" if not is_ramp else "_ramp" if len(value) == 2 else "_peak"
+            points = len(value) if row.ramp and isinstance(value, list) else 0
+            form = {0: "", 2: "_ramp"}.get(points, "_peak")
             name = controls.name_of(row) + form
             is_slider = row.kind == "number" and row.slider is not None
             line.enabled = row.name != "shape"  # It is chosen as the collider is added.
