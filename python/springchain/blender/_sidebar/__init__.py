@@ -7,7 +7,7 @@ scripts, files and the sidebar all see one setup.
 from __future__ import annotations
 
 import contextlib
-from typing import Any
+from typing import Any, cast
 
 from .._bpy import bpy
 from .._events import REPLACEMENTS, listen
@@ -25,7 +25,7 @@ def register() -> None:
         bpy.utils.register_class(each)
     for owner in (bpy.types.Scene, bpy.types.WindowManager):
         owner.springchain = bpy.props.PointerProperty(type=groups[-1])
-    across_files: Any = bpy.app.handlers.persistent(_drop_report)
+    across_files = cast(Any, bpy.app.handlers.persistent(_drop_report))
     _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, across_files)))
 
 
