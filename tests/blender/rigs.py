@@ -98,7 +98,7 @@ def _world(rig, name):
     if rig is None or name not in rig.pose.bones:
         return np.array(bpy.data.objects[name].evaluated_get(graph).matrix_world)
     rig = rig.evaluated_get(graph)
-    return np.array(rig.matrix_world) @ np.array(rig.pose.bones[name].matrix)
+    return np.array(rig.matrix_world, float) @ np.array(rig.pose.bones[name].matrix, float)
 
 
 def solve(rig, setup=SETUP, names=TAIL, above="Hips", props=(), unit=1.0):

@@ -121,12 +121,15 @@ def test_baking_and_unbaking_are_one_undo_step_each(rig, scene):
 
 
 def test_unbaking_leaves_no_trace(rig):
-    source = rigs.state()
-    groups = [list(action.groups.keys()) for action in bpy.data.actions]
+    def groups():
+        strips = [s for action in bpy.data.actions for each in action.layers for s in each.strips]
+        return [bag.groups.keys() for strip in strips for bag in strip.channelbags]
+
+    source, before = rigs.state(), groups()
     blender.bake_actions(SETUP)
     blender.unbake_actions()
     assert rigs.state() == source
-    assert [list(action.groups.keys()) for action in bpy.data.actions] == groups
+    assert groups() == before
 
 
 def test_actions_are_chosen_by_name_wildcard_or_themselves(rig):
