@@ -230,8 +230,8 @@ WORDS = {
     "blender.load_setup": ("Add a setup from a JSON file", "从 JSON 文件添加设置"),
     "blender.save_setup": ("Write the setup to a JSON file", "将设置写入 JSON 文件"),
     "blender.own_frames": (
-        "Bakes the clip's frames, {:g}–{:g}, until you set the playback range.",
-        "未设置播放范围，将烘焙动画自身的第 {:g}–{:g} 帧。",
+        "Bakes the clip's frames, {:g}–{:g}. Tick Range for others.",
+        "将烘焙动画自身的第 {:g}–{:g} 帧。如需其他帧，请勾选“范围”。",
     ),
     "blender.use_range": (
         "Take the action's range for the setup's, in place of the scene's",

@@ -55,6 +55,13 @@ def test_the_clip_may_reach_beyond_the_range_but_not_to_a_stray_key(frame, expec
     assert prepare(BlenderHost(), AUTOMATIC).span == expected
 
 
+@pytest.mark.parametrize(("end", "expected"), [(30, (0, 30)), (29, (0, 30)), (20, (1, 20))])
+def test_setting_only_the_end_leaves_out_no_frame_of_the_clip(scene, end, expected):
+    rigs.armature().pose.bones["Hips"].keyframe_insert("location", frame=0)
+    scene.frame_end = end
+    assert prepare(BlenderHost(), AUTOMATIC).span == expected
+
+
 @pytest.mark.parametrize("why", ["end", "off", "range", "cycles", "extrapolation"])
 def test_frames_that_were_chosen_or_that_move_are_all_baked(scene, why):
     hips = rigs.curve(rigs.armature(), "Hips")

@@ -11,6 +11,7 @@ from typing import Any, Callable, Generator, Hashable, Iterable, Iterator, Mappi
 from ..channels import IDENTITY, Channels, Locks
 from ..errors import ArgumentError, HostError
 from ..host import Baked, Covered, Host, Keys, Node, Span, Target, Tick
+from ..host._cycle import keyed_frames
 from ..host._spans import EVERY_FRAME
 from ..scene import Scene
 from ..skin import Skin
@@ -37,7 +38,7 @@ from ._points import Points
 from ._scene import Handle, handle_of
 
 #: The playback range of a new scene, which importing a clip leaves as it is.
-_NEW_RANGE = (1, 250)
+_NEW_RANGE = Span(1, 250)
 _UNDECIDED = (
     "The rotation mode of {} was changed under the bake, and the pose was edited.\n"
     "That pose was kept, and may hold some of the bake's."
@@ -312,8 +313,15 @@ class BlenderHost(Host):
         return Span(min(ends), max(ends)) if ends else None
 
     def _is_range_meant(self, nodes: Sequence[Node]) -> bool:
-        scene, objects = bpy.context.scene, {handle_of(node).object for node in nodes}
-        return (scene.frame_start, scene.frame_end) != _NEW_RANGE or _clip.plays_on(objects)
+        scene = bpy.context.scene
+        if scene.frame_start != _NEW_RANGE.first:
+            return True
+        if scene.frame_end != _NEW_RANGE.last:
+            # Setting only the end to the clip's leaves out frame 0, where glTF's clips start.
+            keys = keyed_frames(self, nodes)
+            if not (keys and keys.first == 0 and keys.last - scene.frame_end in (0, 1)):
+                return True
+        return _clip.plays_on({handle_of(node).object for node in nodes})
 
     def selection(self) -> Sequence[Hashable]:
         return _scene.selection(bpy.context, self.armature)

@@ -64,7 +64,7 @@ def own_frames(host: Host, setup: Mapping[str, Any], hierarchy: Hierarchy) -> Sp
 
 def imported_clip(host: Host, nodes: Sequence[Node]) -> Span | None:
     """The frames of the nodes' keys, in a scene whose playback range says nothing about them."""
-    keys = None if host._is_range_meant(nodes) else _keyed_frames(host, nodes)
+    keys = None if host._is_range_meant(nodes) else keyed_frames(host, nodes)
     return keys if keys and keys.last - keys.first <= _LONGEST_CLIP * host.scene().fps else None
 
 
@@ -78,10 +78,11 @@ def scene_over(host: Host, frames: Span | None) -> Scene:
 
 def animation(host: Host, setup: Mapping[str, Any], hierarchy: Hierarchy) -> Span | None:
     """The whole frames of the source keys of all that the setup reads, if the host can tell."""
-    return _keyed_frames(host, _read_by(setup, hierarchy))
+    return keyed_frames(host, _read_by(setup, hierarchy))
 
 
-def _keyed_frames(host: Host, nodes: Sequence[Node]) -> Span | None:
+def keyed_frames(host: Host, nodes: Sequence[Node]) -> Span | None:
+    """The same, of these nodes."""
     try:
         found = host.animation_range(nodes) if nodes else None
     except Exception:  # This is only advice, so no oddity of a rig may stop a bake here.
