@@ -239,7 +239,7 @@ class Host(abc.ABC):
         return None
 
     def _is_range_meant(self, nodes: Sequence[Node]) -> bool:
-        """False if the playback range is not one that anybody chose, and these nodes stop at their last key."""
+        """False if nobody chose the playback range, and these nodes stop at their last key."""
         return True
 
     # Rigs
