@@ -7,7 +7,7 @@ scripts, files and the sidebar all see one setup.
 from __future__ import annotations
 
 import contextlib
-from typing import Any, cast
+from typing import Any
 
 from .._bpy import bpy
 from .._events import REPLACEMENTS, listen
@@ -25,8 +25,8 @@ def register() -> None:
         bpy.utils.register_class(each)
     for owner in (bpy.types.Scene, bpy.types.WindowManager):
         owner.springchain = bpy.props.PointerProperty(type=groups[-1])
-    across_files = cast(Any, bpy.app.handlers.persistent(_drop_report))
-    _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, across_files)))
+    bpy.app.handlers.persistent(_drop_report)  # Marks it to outlive the loading of a file.
+    _listening.callback(listen(**dict.fromkeys(REPLACEMENTS, _drop_report)))
 
 
 def _drop_report(*_: object) -> None:
