@@ -2,6 +2,7 @@
 
 import platform
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import python_package
@@ -22,8 +23,15 @@ def run() -> None:
     else:
         print("Python 3.7 was skipped: PySide2 exists only for x86_64")
 
-    for python in pythons:
-        tools.run(python, "-m", "pytest", "-q", "-rs", env={"SPRINGCHAIN_LIBRARY": library})
+
+    def test(python: Path) -> None:
+        options = ["-q", "-rs", "-p", "no:cacheprovider"]
+        tools.output(python, "-m", "pytest", *options, env=env, echo=True)
+
+    # Each keeps one core busy. Their output mixes, but by whole lines.
+    env = {"SPRINGCHAIN_LIBRARY": library}
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(test, pythons))
     with tempfile.TemporaryDirectory() as folder:
         check_installation(library, Path(folder))
 
