@@ -23,7 +23,6 @@ def run() -> None:
     else:
         print("Python 3.7 was skipped: PySide2 exists only for x86_64")
 
-
     def test(python: Path) -> None:
         options = ["-q", "-rs", "-p", "no:cacheprovider"]
         tools.output(python, "-m", "pytest", *options, env=env, echo=True)
