@@ -297,6 +297,12 @@ class MaxHost(Host):
         self._has_changed_nodes = True
         return True
 
+    def _has_keys(self, node: Node) -> bool:
+        try:
+            return bool(key_span(self._nodes[node.handle], ()))
+        except Unkeyable:  # A procedural controller would be lost too.
+            return True
+
     def describe_object(self, node: Node) -> Mapping[str, Any] | None:
         # Not at the slider's frame, so that a bake does not depend on where that is.
         return _objects.describe(self._nodes[node.handle], rt.animationRange.start.frame)

@@ -309,6 +309,11 @@ class MayaHost(Host):
     def delete_object(self, node: Node) -> bool:
         return _objects.delete(str(node.handle))
 
+    def _has_keys(self, node: Node) -> bool:
+        """Any input counts, since keys may come by way of a layer or a character set."""
+        driven = _graph.inputs(str(node.handle))
+        return any(attribute.startswith(("translate", "rotate", "scale")) for attribute in driven)
+
     def describe_object(self, node: Node) -> Mapping[str, Any] | None:
         return _objects.describe(str(node.handle))
 

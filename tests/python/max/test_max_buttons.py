@@ -3,6 +3,7 @@
 import max_rigs as rigs
 import pytest
 from fake_max import values as v
+from fake_max.controllers import Controller
 from max_person import dress, person
 from max_rigs import Keys, key_frames
 from skirt_rig import SKIRT
@@ -111,6 +112,9 @@ def test_mirror_makes_one_twin_of_the_selected_collider(scene, window, button):
 
     for frame in (1, 9):
         scene.rt.addNewKey(twin.controller._children[0]._children[0], frame)
+    window.press("mirrorButton")
+    assert "cannot be replaced" in scene.dialogs.pop() and twin in scene.nodes
+    twin.controller._children[1] = Controller(scene, "Noise_Rotation", v.IDENTITY)
     window.press("mirrorButton")
     assert "cannot be replaced" in scene.dialogs.pop() and twin in scene.nodes
 

@@ -198,7 +198,10 @@ def test_a_twin_is_the_reflection_however_the_joints_were_mirrored(scene, style,
         assert [-ends[1][0], *ends[1][1:]] == rigs.near(ends[0], 1e-3)
 
 
-def test_a_twin_that_has_keys_is_not_replaced():
+@pytest.mark.parametrize(
+    ("channel", "layer"), [("translateY", None), ("translateY", "polish"), ("scaleX", None)]
+)
+def test_a_twin_that_has_keys_is_not_replaced(channel, layer):
     hips = rigs.node("joint", "hips", rigs.body())
     left = rigs.node("joint", "L_thigh", hips, translate=(10, 0, 0))
     rigs.node("joint", "R_thigh", hips, translate=(-10, 0, 0))
@@ -206,7 +209,12 @@ def test_a_twin_that_has_keys_is_not_replaced():
     opened = document({"colliders": [add_object("sphere")]})
     for _ in range(2):
         opened.mirror(0, "en")
-    rigs.key("R_thigh_sphere.translateY", {1: 0, 20: 5})
+    plug = f"R_thigh_sphere.{channel}"
+    if layer:
+        cmds.animLayer(cmds.animLayer(layer), edit=True, attribute=plug)
+        cmds.setKeyframe(plug, animLayer=layer, time=20, value=5)
+    else:
+        rigs.key(plug, {1: 1, 20: 5})
     before = rigs.snapshot()
     with pytest.raises(HostError, match="cannot be replaced"):
         opened.mirror(0, "en")
