@@ -133,6 +133,14 @@ def test_a_ramp_of_many_points_is_one_slider_that_keeps_its_shape(rig):
     assert stored()["chains"][0]["spring"] == 0.8
 
 
+def test_a_radius_that_is_dragged_through_zero_keeps_its_shape(rig):
+    chain = {"root": "Tail0", "radius": [0.01, 0.04, 0.02]}
+    blender.save_setup("Tail", {"chains": [chain], "colliders": [{"shape": "plane"}]})
+    enter("Radius", 0)
+    enter("Radius", 0.08)
+    assert stored()["chains"][0]["radius"] == [0.02, 0.08, 0.04]
+
+
 def test_a_colliders_radius_is_its_objects(rig):
     rigs.select(rig, ["Hips"])
     press("Add capsule")
