@@ -65,6 +65,8 @@ class MayaHost(Host):
         self._recorded: set[str] | None = None
         #: The plugs whose earlier bake is being replaced.
         self._rebaked: set[str] = set()
+        #: The nodes that this bake has found to have no lock.
+        self._unlocked: set[Hashable] = set()
         self._is_in_source = False
         self._needs_stepping = False
         self._wrote = False
@@ -140,7 +142,9 @@ class MayaHost(Host):
         return self._layers.showing(self._rebaked, off=set())
 
     def locks(self, node: Node) -> Locks:
-        return _drivers.locks(str(node.handle))
+        locks = _drivers.locks(str(node.handle))
+        (self._unlocked.add if locks == Locks() else self._unlocked.discard)(node.handle)
+        return locks
 
     def rest_poses(self, nodes: Sequence[Node]) -> Iterable[Mapping[Hashable, Sequence[float]]]:
         return _skins.bind_poses(_paths(node for node in nodes if node.is_joint))
@@ -239,7 +243,7 @@ class MayaHost(Host):
             if track.translates:
                 moves = [Keyed.of(axis, unit) for axis in keys.translation(track)]
                 batch.update(zip(_graph.plugs(path, "translate"), moves))
-            for plug in _drivers.locked(path):
+            for plug in () if path in self._unlocked else _drivers.locked(path):
                 batch.pop(plug, None)
         scene = scene_of(self)
         playback = Span(scene.first_frame, scene.last_frame)
