@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import contextlib
+import copy
+from typing import TYPE_CHECKING, Iterator
 
 from ..host import _failure
 from ..host._hierarchy import Hierarchy
@@ -58,6 +60,20 @@ class Live:
         if self._bake:
             self._bake.settle()
             self._polling.start()
+
+    @contextlib.contextmanager
+    def following(self) -> Iterator[None]:
+        """Around an edit, which may change the open setup, or may open another."""
+        if not self.is_on:
+            yield
+            return
+        document = self._session.document
+        name, chosen = document.name, copy.deepcopy(document.chosen())
+        yield
+        if name != document.name:
+            self.settle()
+        elif chosen != document.chosen():
+            self.value_changed()
 
     def _poll(self) -> None:
         # In Maya this is also a drag in the viewport, and Qt alone knows of that.

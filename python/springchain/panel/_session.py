@@ -121,12 +121,8 @@ class Session(QtCore.QObject):
             # Saving a name that is out of date would lose its node.
             if self.document.sync() or resample:
                 self._forget_samples()
-            name, chosen = self.document.name, copy.deepcopy(self.document.chosen())
-            change()
-            if name != self.document.name:
-                self.live_bake.settle()
-            elif chosen != self.document.chosen():
-                self.live_bake.value_changed()
+            with self.live_bake.following():
+                change()
 
         self.guarded(apply)
         if self.document.is_dirty:
